@@ -1,0 +1,188 @@
+"""The one place that turns a user's file into text, JSON or YAML, within stated limits."""
+
+import codecs
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from coherence_git.errors import InputError
+
+MIB = 1024 * 1024
+MAX_FILE_BYTES = 2 * MIB
+MAX_NESTING = 32
+MAX_YAML_ALIASES = 100
+MAX_YAML_NODES = 100_000
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def display_name(file: str | Path) -> str:
+    return "standard input" if str(file) == "-" else str(file)
+
+
+def read_bytes(file: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """The content of a file, or of standard input for `-`."""
+    name = display_name(file)
+    try:
+        if str(file) == "-":
+            data = sys.stdin.buffer.read(limit + 1)
+        else:
+            with Path(file).open("rb") as stream:
+                data = stream.read(limit + 1)
+    except IsADirectoryError:
+        raise InputError(f"{name} is a directory", "name a file") from None
+    except FileNotFoundError:
+        raise InputError(f"{name} does not exist", "check the path") from None
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}", "check the path and its permissions") from None
+    check_size(len(data), name, limit)
+    return data
+
+
+def check_size(size: int, name: str, limit: int = MAX_FILE_BYTES) -> None:
+    if size > limit:
+        stated = f"{limit / MIB:g} MiB" if limit >= MIB else f"{limit / 1024:g} KiB"
+        raise InputError(f"{name} is larger than the limit of {stated}", "shorten or split it")
+
+
+def detect_encoding(data: bytes) -> str:
+    """The codec that an editor most likely saved this with."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # Unmarked UTF-16 shows as a NUL in every other byte of Latin text.
+    sample = data[:512]
+    even, odd = sample[0::2].count(0), sample[1::2].count(0)
+    if len(data) % 2 == 0 and max(even, odd) > len(sample) / 4 and min(even, odd) <= len(sample) / 50:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """Text with LF line endings and no byte order mark, however it was saved."""
+    try:
+        text = data.decode(detect_encoding(data))
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not text in a known encoding", "save it as UTF-8") from None
+    if "\0" in text:
+        raise InputError(f"{name} is not a text file", "save it as UTF-8 text")
+    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(file: str | Path, limit: int = MAX_FILE_BYTES) -> str:
+    return decode_text(read_bytes(file, limit), display_name(file))
+
+
+def parse_json_values(text: str, name: str) -> list[tuple[int, Any]]:
+    """Each value with its first line, from JSON Lines, one indented value, or an array of values."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+    values: list[tuple[int, Any]] = []
+    position = counted = 0
+    line = 1
+    while True:
+        while position < len(text) and text[position].isspace():
+            position += 1
+        if position == len(text):
+            return values
+        line += text.count("\n", counted, position)
+        counted = position
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{name}:{error.lineno}: invalid JSON ({error.msg})", "correct that line") from None
+        except RecursionError:
+            raise _too_deep(name, line) from None
+        except ValueError as error:
+            raise InputError(f"{name}:{line}: invalid JSON ({error})", "correct that value") from None
+        if _is_deeper(value, MAX_NESTING):
+            raise _too_deep(name, line)
+        values += [(line, item) for item in value] if isinstance(value, list) else [(line, value)]
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key {key!r} is given twice")
+        mapping[key] = value
+    return mapping
+
+
+def _refuse_constant(word: str) -> None:
+    raise ValueError(f"{word} is not a number")
+
+
+def _is_deeper(value: Any, allowed: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return allowed == 0 or any(_is_deeper(child, allowed - 1) for child in children)
+
+
+def _too_deep(name: str, line: int) -> InputError:
+    return InputError(f"{name}:{line}: nested deeper than the limit of {MAX_NESTING} levels", "flatten it")
+
+
+def parse_yaml(text: str, name: str, first_line: int = 1) -> Any:
+    """Plain data from YAML. Dates and times stay text, and a repeated key is an error."""
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+            seen = set()
+            for key, _ in node.value:
+                if isinstance(key, yaml.ScalarNode):
+                    if key.value in seen:
+                        problem = f"the key {key.value!r} is given twice"
+                        raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                    seen.add(key.value)
+            return super().construct_mapping(node, deep)
+
+    Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
+    try:
+        _check_yaml_limits(text, name, first_line)
+        return yaml.load(text, Loader)
+    except yaml.MarkedYAMLError as error:
+        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+        raise InputError(f"{name}:{line}: invalid YAML ({error.problem})", "correct that line") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{name}: invalid YAML ({str(error).splitlines()[0]})", "correct that value") from None
+
+
+def _check_yaml_limits(text: str, name: str, first_line: int) -> None:
+    """Count nodes as aliases would expand them, before anything is built."""
+    import yaml
+
+    open_nodes: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    nodes = aliases = 0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        line = first_line + event.start_mark.line
+        nodes += 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, nodes))
+            if len(open_nodes) > MAX_NESTING:
+                raise _too_deep(name, line)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = open_nodes.pop()
+            sizes[anchor] = nodes - start
+        elif isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in open_nodes):
+                raise InputError(f"{name}:{line}: the alias *{event.anchor} contains itself", "write the value out")
+            aliases += 1
+            nodes += sizes.get(event.anchor, 0)
+        if aliases > MAX_YAML_ALIASES or nodes > MAX_YAML_NODES:
+            limits = f"{MAX_YAML_ALIASES} aliases or {MAX_YAML_NODES:,} values"
+            raise InputError(f"{name}:{line}: past the limit of {limits}", "write the values out, or fewer of them")
