@@ -1,0 +1,132 @@
+"""Commits and what they changed, in a fixed number of git processes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from coherence_git.errors import InputError
+from coherence_git.git.process import GitError
+from coherence_git.git.repository import Repository
+
+_COMMIT_FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%B")
+_DIFF = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-ext-diff", "--no-textconv")
+
+
+@dataclass(frozen=True)
+class Commit:
+    oid: str
+    parents: tuple[str, ...]
+    author_name: str
+    author_email: str
+    author_time: int
+    commit_time: int
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.strip().partition("\n")[0]
+
+    @property
+    def first_parent(self) -> str | None:
+        return self.parents[0] if self.parents else None
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """The old side is None for an added file, and the new side for a removed one."""
+
+    old_path: str | None
+    old_blob: str | None
+    new_path: str | None
+    new_blob: str | None
+
+    @property
+    def path(self) -> str:
+        path = self.new_path or self.old_path
+        assert path
+        return path
+
+    @property
+    def is_rename(self) -> bool:
+        return bool(self.old_path and self.new_path and self.old_path != self.new_path)
+
+
+def list_commits(repo: Repository, revisions: Iterable[str], *options: str, paths: Sequence[str] = ()) -> list[Commit]:
+    """`git rev-list` with these options. Revisions go by standard input, so there may be any number."""
+    layout = "--format=" + "".join(f"{field}%x00" for field in _COMMIT_FIELDS)
+    command = ("rev-list", "--no-commit-header", "--encoding=UTF-8", layout, *options, "--stdin", "--")
+    literal = (f":(top,literal){path}" for path in paths)
+    fields = repo.git.fields(*command, *literal, stdin=_lines(revisions))
+    rows = zip(*[iter(fields)] * len(_COMMIT_FIELDS), strict=True)
+    return [
+        Commit(oid.strip(), tuple(parents.split()), name, email, int(authored or 0), int(committed or 0), message)
+        for oid, parents, name, email, authored, committed, message in rows
+    ]
+
+
+def read_commit(repo: Repository, commit: str) -> Commit:
+    return list_commits(repo, [commit], "--no-walk")[0]
+
+
+def list_ids(repo: Repository, revisions: Iterable[str], *options: str) -> list[str]:
+    return repo.git.text("rev-list", *options, "--stdin", stdin=_lines(revisions)).split()
+
+
+def parents_of(repo: Repository, revisions: Iterable[str]) -> dict[str, list[str]]:
+    """The commit graph of a range."""
+    rows = map(str.split, repo.git.text("rev-list", "--parents", "--stdin", stdin=_lines(revisions)).splitlines())
+    return {row[0]: row[1:] for row in rows}
+
+
+def merge_base(repo: Repository, one: str, other: str) -> str | None:
+    """None when the two share no history here, or one is not in this clone."""
+    return repo.git.offline().text("merge-base", one, other, ok=(0, 1, 128)) or None
+
+
+def resolve_range(repo: Repository, text: str) -> tuple[str | None, str]:
+    """The two ends of `BASE..TIP` or `BASE...TIP`. A single revision has no base, and an empty end is HEAD."""
+    base, dots, tip = text.replace("...", "..", 1).rpartition("..")
+    if not text:
+        raise InputError("the range is empty", "give BASE..HEAD")
+    return repo.resolve_commit(base or "HEAD") if dots else None, repo.resolve_commit(tip or "HEAD")
+
+
+def changes_between(repo: Repository, old: str | None, new: str, *, renames: bool = True) -> list[FileChange]:
+    """What differs between two commits. With no `old`, every file is added."""
+    start = old or repo.git.text("hash-object", "-t", "tree", "--stdin")
+    return _diff(repo, (start, new), "", renames).get("", [])
+
+
+def changes_of(repo: Repository, commits: Sequence[Commit]) -> dict[str, list[FileChange]]:
+    """What each commit changed against its first parent."""
+    pairs = _lines(" ".join((commit.oid, *commit.parents[:1])) for commit in commits)
+    changes = _diff(repo, ("--stdin", "--root"), pairs, renames=True) if commits else {}
+    return {commit.oid: changes.get(commit.oid, []) for commit in commits}
+
+
+def _diff(repo: Repository, arguments: Sequence[str], stdin: str, renames: bool) -> dict[str, list[FileChange]]:
+    try:
+        fields = repo.git.fields(*_DIFF, "-l2000", "-M" if renames else "--no-renames", *arguments, stdin=stdin)
+    except GitError:
+        if not (renames and repo.is_partial):
+            raise
+        # Similarity needs blobs that were not fetched; an exact rename needs only their ids.
+        fields = repo.git.fields(*_DIFF, "-M100%", *arguments, stdin=stdin)
+    changes: dict[str, list[FileChange]] = {}
+    commit = ""
+    remaining = iter(fields)
+    for field in remaining:
+        if not field.startswith(":"):
+            commit = field
+            continue
+        old_mode, new_mode, old_blob, new_blob, status = field[1:].split()
+        old_path = next(remaining)
+        new_path = next(remaining) if status.startswith("R") else old_path
+        old = (old_path, old_blob) if old_mode.startswith("100") else (None, None)
+        new = (new_path, new_blob) if new_mode.startswith("100") else (None, None)
+        if old != new:
+            changes.setdefault(commit, []).append(FileChange(*old, *new))
+    return changes
+
+
+def _lines(items: Iterable[str]) -> str:
+    return "".join(f"{item}\n" for item in items)

@@ -1,0 +1,100 @@
+"""Running the git executable, with output that a user's settings cannot change."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from coherence_git.errors import EnvironmentFailure
+
+_PINNED_SETTINGS = ("core.quotePath=false", "color.ui=false", "core.fsync=objects,reference", "log.showSignature=false")
+_PINNED_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LC_MESSAGES": "C", "LANGUAGE": ""}
+# Older git does not know the first; the second stops its fetch before it connects.
+_OFFLINE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_REPOSITORY_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_DIR",
+        "GIT_INDEX_FILE",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_WORK_TREE",
+    }
+)
+
+
+class GitError(EnvironmentFailure):
+    """Git ended with a status that the caller did not expect."""
+
+    def __init__(self, command: str, status: int, stderr: bytes) -> None:
+        self.status = status
+        self.stderr = decode(stderr).strip()
+        lines = self.stderr.splitlines() or [f"exit status {status}"]
+        cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
+        full = "No space left" in self.stderr or "Out of diskspace" in self.stderr
+        super().__init__(
+            f"git {command} failed: {cause.removeprefix('fatal: ').removeprefix('error: ')}",
+            "free some disk space and run the command again" if full else "",
+        )
+
+
+def decode(data: bytes) -> str:
+    """Git's paths are bytes; those that are not UTF-8 survive the round trip."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def environment_outside_repository() -> dict[str, str]:
+    """This process's environment without what git exports to hooks, which would override `git -C`."""
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+
+
+@dataclass(frozen=True)
+class Git:
+    """The git executable, bound to a folder and an environment."""
+
+    cwd: Path
+    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
+
+    def with_environment(self, **variables: str) -> "Git":
+        return replace(self, environment={**self.environment, **variables})
+
+    def offline(self) -> "Git":
+        """The same git, unable to fetch what a partial clone lacks."""
+        return self.with_environment(**_OFFLINE_ENVIRONMENT)
+
+    def start(self, *args: str, stderr: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
+        settings = [word for setting in _PINNED_SETTINGS for word in ("-c", setting)]
+        try:
+            return subprocess.Popen(
+                ["git", *settings, *args],
+                cwd=self.cwd,
+                env={**self.environment, **_PINNED_ENVIRONMENT},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+            )
+        except FileNotFoundError:
+            if not self.cwd.is_dir():
+                raise EnvironmentFailure(f"{self.cwd} does not exist", "check the path") from None
+            raise EnvironmentFailure("git is not on PATH", "install git 2.39 or later") from None
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        """Standard output, or GitError when the exit status is not in `ok`."""
+        with self.start(*args) as process:
+            stdout, stderr = process.communicate(stdin)
+        if process.returncode not in ok:
+            raise GitError(args[0], process.returncode, stderr)
+        return stdout
+
+    def text(self, *args: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> str:
+        return decode(self.run(*args, stdin=encode(stdin), ok=ok)).removesuffix("\n")
+
+    def fields(self, *args: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> list[str]:
+        """The NUL-terminated fields of a command run with `-z`."""
+        return decode(self.run(*args, stdin=encode(stdin), ok=ok)).split("\0")[:-1]

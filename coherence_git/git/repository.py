@@ -1,0 +1,232 @@
+"""A repository: where it is, its configuration, its refs and its objects."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from coherence_git.errors import EnvironmentFailure, InputError
+from coherence_git.git.objects import ObjectStore
+from coherence_git.git.plumbing import PlumbingObjects
+from coherence_git.git.process import Git, GitError, environment_outside_repository
+
+_QUESTIONS = (
+    ("--git-dir",),
+    ("--git-common-dir",),
+    ("--git-path", "objects"),
+    ("--git-path", "index"),
+    ("--show-object-format",),
+    ("--is-shallow-repository",),
+    ("--is-inside-work-tree",),
+    ("--show-prefix",),
+)
+_BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+class NotARepository(InputError):
+    pass
+
+
+class Head(NamedTuple):
+    """`commit` is None before the first commit; `branch` is a full ref name, or None when detached."""
+
+    commit: str | None
+    branch: str | None
+
+    @property
+    def branch_name(self) -> str | None:
+        return self.branch and self.branch.removeprefix("refs/heads/")
+
+
+class RefUpdate(NamedTuple):
+    """Move `name` from `old` to `new`. None means that the ref does not exist."""
+
+    name: str
+    new: str | None
+    old: str | None
+
+
+@dataclass
+class Repository:
+    git: Git
+    git_dir: Path
+    common_dir: Path
+    objects_dir: Path
+    object_format: str
+    is_shallow: bool
+    worktree: Path | None
+    prefix: str
+    """The caller's folder inside the working tree: empty, or ending in a slash."""
+    quick: bool = False
+
+    @classmethod
+    def discover(cls, start: Path | None = None, *, quick: bool = False, offline: bool = False) -> "Repository":
+        """The repository at `start`; or, with none, the one that git would use here, honouring GIT_DIR.
+
+        `quick` is for work on few objects, where importing pygit2 would cost more than it saves.
+        """
+        git = Git(Path.cwd()) if start is None else Git(start.resolve(), environment_outside_repository())
+        git_dir, common_dir, objects, index, object_format, shallow, inside, prefix = _ask_rev_parse(git)
+        worktree = git.cwd.joinpath(*[".."] * prefix.count("/")).resolve() if inside == "true" else None
+        # Later commands run at the top, so what git exported relative to this folder is made absolute.
+        environment = {**git.environment, "GIT_DIR": git_dir, "GIT_INDEX_FILE": index}
+        if worktree:
+            environment["GIT_WORK_TREE"] = str(worktree)
+        if "GIT_INDEX_FILE" not in git.environment:
+            del environment["GIT_INDEX_FILE"]
+        git = Git(worktree or Path(git_dir), environment)
+        return cls(
+            git=git.offline() if offline else git,
+            git_dir=Path(git_dir),
+            common_dir=Path(common_dir),
+            objects_dir=Path(objects),
+            object_format=object_format,
+            is_shallow=shallow == "true",
+            worktree=worktree,
+            prefix=prefix,
+            quick=quick,
+        )
+
+    def close(self) -> None:
+        if "objects" in self.__dict__:
+            self.objects.close()
+
+    @cached_property
+    def objects(self) -> ObjectStore:
+        plumbing = PlumbingObjects(self.git, self.object_format)
+        # libgit2 corrupts SHA-256 repositories, and does not give a shared one's files their group permissions.
+        if self.quick or self.object_format != "sha1" or "core.sharedrepository" in self.config:
+            return plumbing
+        from coherence_git.git.libgit2 import Libgit2Objects
+
+        return Libgit2Objects(self.objects_dir, plumbing, partial=self.is_partial)
+
+    @cached_property
+    def config_entries(self) -> list[tuple[str, str]]:
+        """Every setting in order, repeats included. Sections and keys are in lower case."""
+        entries = (field.partition("\n") for field in self.git.fields("config", "--list", "-z"))
+        return [(key, value if separator else "true") for key, separator, value in entries]
+
+    @cached_property
+    def config(self) -> Mapping[str, str]:
+        return dict(self.config_entries)
+
+    def config_flag(self, key: str, default: bool = False) -> bool:
+        value = self.config.get(key.lower())
+        if value is None:
+            return default
+        if value.lower() not in _BOOLEANS and value:
+            raise InputError(f"git config {key} is {value!r}", "set it to true or false")
+        return _BOOLEANS.get(value.lower(), False)
+
+    def edit_config(self, *args: str) -> None:
+        """Run `git config --local` with these arguments. Unsetting what is not set is no error."""
+        self.git.run("config", "--local", *args, ok=(0, 5))
+        for cached in ("config", "config_entries"):
+            self.__dict__.pop(cached, None)
+
+    @property
+    def is_partial(self) -> bool:
+        return any(key == "extensions.partialclone" or key.endswith(".promisor") for key in self.config)
+
+    @cached_property
+    def user(self) -> tuple[str, str]:
+        """The name and email that git would commit with, or a stand-in where none is set."""
+        identity = re.match(r"(.*) <(.*)> ", self.git.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)))
+        return (identity[1], identity[2]) if identity else (os.environ.get("USER", "unknown"), "unknown@localhost")
+
+    def head(self) -> Head:
+        answer = self.git.text("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", ok=(0, 128)).split("\n")
+        if len(answer) == 3:
+            return Head(answer[0], None if answer[1] == "HEAD" else answer[1])
+        return Head(None, self.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)) or None)
+
+    def find_commits(self, revisions: Iterable[str]) -> dict[str, str]:
+        """The commit that each revision names, in one process. Those that name none here are left out."""
+        asked = [revision for revision in dict.fromkeys(revisions) if revision and "\n" not in revision]
+        if not asked:
+            return {}
+        # `:/text` searches messages, and would take a suffix for part of the text.
+        lines = "".join(f"{name}\n" if name.startswith(":/") else f"{name}^{{commit}}\n" for name in asked)
+        answers = self.git.offline().text("cat-file", "--batch-check", stdin=lines, ok=(0, 128)).split("\n")
+        if len(answers) < len(asked):
+            # Git died on one of them, as it does on a commit that a partial clone cannot fetch.
+            halves = asked[: len(asked) // 2], asked[len(asked) // 2 :]
+            return self.find_commits(halves[0]) | self.find_commits(halves[1])
+        found = ((name, answer.split()) for name, answer in zip(asked, answers, strict=True))
+        return {name: words[0] for name, words in found if len(words) == 3 and words[1] == "commit"}
+
+    def find_commit(self, revision: str) -> str | None:
+        return self.find_commits([revision]).get(revision)
+
+    def resolve_commit(self, revision: str) -> str:
+        commit = self.find_commit(revision)
+        if commit is None:
+            remedy = "run `git fetch --unshallow`" if self.is_shallow else "check it with `git log`"
+            raise InputError(f"{revision!r} is not a commit in this repository", remedy)
+        return commit
+
+    def refs(self, *patterns: str) -> dict[str, str]:
+        """Full ref names and their targets, for the patterns of `git for-each-ref`."""
+        lines = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns).splitlines()
+        return {name: oid for name, _, oid in (line.rpartition(" ") for line in lines)}
+
+    def ref(self, name: str) -> str | None:
+        return self.refs(name).get(name)
+
+    def update_refs(self, updates: Sequence[RefUpdate], reason: str) -> None:
+        """Compare and swap. Without `start` and `commit`, git would apply input that a kill cut short."""
+        absent = "0" * len(self.objects.blob_id(b""))
+        lines = "".join(f"update {name} {new or absent} {old or absent}\n" for name, new, old in updates)
+        name, email = self.user
+        git = self.git.with_environment(GIT_COMMITTER_NAME=name, GIT_COMMITTER_EMAIL=email)
+        git.text("update-ref", "-m", reason, "--stdin", stdin=f"start\n{lines}commit\n")
+
+    def checkout_of(self, branch: str) -> str | None:
+        """The working tree that has this branch checked out, if any does."""
+        folder = None
+        for field in self.git.fields("worktree", "list", "--porcelain", "-z"):
+            if field.startswith("worktree "):
+                folder = field.removeprefix("worktree ")
+            elif field == f"branch {branch}":
+                return folder
+        return None
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether a rebase or `git am` is under way in this working tree."""
+        return (self.git_dir / "rebase-merge").is_dir() or (self.git_dir / "rebase-apply").is_dir()
+
+    def require_worktree(self) -> Path:
+        if self.worktree is None:
+            raise InputError("this needs a working tree, and the repository has none here", "run it in a checkout")
+        return self.worktree
+
+    def relative_path(self, typed: str, *, from_top: bool = False) -> str:
+        """A path as the user typed it, from the top of the repository. The top itself is the empty string."""
+        path = os.path.normpath(Path("" if from_top else self.prefix, typed))
+        if Path(path).is_absolute() and self.worktree:
+            path = os.path.relpath(Path(path).parent.resolve() / Path(path).name, self.worktree)
+        parts = Path(path).parts
+        if "\0" in path or Path(path).is_absolute() or ".." in parts or ".git" in map(str.lower, parts):
+            raise InputError(f"{typed} is outside the repository's files", "name a path inside the working tree")
+        return "/".join(parts)
+
+
+def _ask_rev_parse(git: Git) -> list[str]:
+    command = ("rev-parse", "--path-format=absolute")
+    try:
+        answers = git.text(*command, *(word for question in _QUESTIONS for word in question)).split("\n")
+    except GitError as error:
+        if "not a git repository" in error.stderr:
+            raise NotARepository(f"{git.cwd} is not in a git repository", "run this inside one") from None
+        raise
+    if answers[0].startswith("--path-format"):
+        raise EnvironmentFailure("this git is too old", "install git 2.39 or later")
+    if len(answers) != len(_QUESTIONS):
+        # A path holds a newline, and rev-parse has no -z.
+        return [git.text(*command, *question) for question in _QUESTIONS]
+    return answers

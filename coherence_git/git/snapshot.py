@@ -1,0 +1,139 @@
+"""The files of a commit or of the working tree, behind one interface. Links and submodules are not files."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from coherence_git.git.objects import TreeEntry
+from coherence_git.git.repository import Repository
+
+
+class Snapshot(ABC):
+    commit: str | None
+    """The commit shown; for the working tree, the one it is based on."""
+
+    @abstractmethod
+    def blob_id(self, path: str) -> str | None:
+        """None when there is no such file. A working-tree file's blob may not be in the object store."""
+
+    @abstractmethod
+    def read(self, path: str) -> bytes | None:
+        """None when there is no such file. MissingObject when there is one that this clone cannot read."""
+
+    @abstractmethod
+    def size(self, path: str) -> int | None: ...
+
+    @abstractmethod
+    def is_folder(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def files(self) -> Mapping[str, str]:
+        """Every path with its blob id."""
+
+
+class CommitSnapshot(Snapshot):
+    """With no commit, the empty tree before the first one."""
+
+    def __init__(self, repo: Repository, commit: str | None) -> None:
+        self.repo = repo
+        self.commit = commit
+
+    @cached_property
+    def _tree(self) -> str | None:
+        return self.repo.objects.root_tree(self.commit) if self.commit else None
+
+    def _entry(self, path: str) -> TreeEntry | None:
+        return self.repo.objects.entry(self._tree, path) if self._tree else None
+
+    def blob_id(self, path: str) -> str | None:
+        entry = self._entry(path)
+        return entry.oid if entry and entry.is_file else None
+
+    def read(self, path: str) -> bytes | None:
+        blob = self.blob_id(path)
+        return self.repo.objects.require(blob) if blob else None
+
+    def size(self, path: str) -> int | None:
+        blob = self.blob_id(path)
+        return self.repo.objects.size(blob) if blob else None
+
+    def is_folder(self, path: str) -> bool:
+        entry = self._entry(path)
+        return entry is not None and entry.is_tree
+
+    def children(self, folder: str) -> Mapping[str, TreeEntry]:
+        entry = self._entry(folder)
+        return self.repo.objects.tree(entry.oid) if entry and entry.is_tree else {}
+
+    def files(self) -> Mapping[str, str]:
+        return self._files
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        if self.commit is None:
+            return {}
+        rows = (field.partition("\t") for field in self.repo.git.fields("ls-tree", "-rz", "--full-tree", self.commit))
+        return {path: about.rpartition(" ")[2] for about, _, path in rows if about.startswith("100")}
+
+
+class WorktreeSnapshot(Snapshot):
+    """What the author sees, with the files that a sparse checkout leaves out read from the index."""
+
+    def __init__(self, repo: Repository, head: str | None) -> None:
+        self.repo = repo
+        self.commit = head
+        self._top = repo.require_worktree()
+
+    def _file(self, path: str) -> Path | None:
+        file = self._top / path
+        try:
+            # A link anywhere on the way could lead out of the repository.
+            return file if file.is_file() and file.resolve() == file else None
+        except (OSError, ValueError):
+            return None
+
+    def blob_id(self, path: str) -> str | None:
+        file = self._file(path)
+        return self.repo.objects.blob_id(file.read_bytes()) if file else self._left_out.get(path)
+
+    def read(self, path: str) -> bytes | None:
+        if file := self._file(path):
+            return file.read_bytes()
+        return self.repo.objects.require(self._left_out[path]) if path in self._left_out else None
+
+    def size(self, path: str) -> int | None:
+        if file := self._file(path):
+            return file.stat().st_size
+        return self.repo.objects.size(self._left_out[path]) if path in self._left_out else None
+
+    def is_folder(self, path: str) -> bool:
+        try:
+            return (self._top / path).is_dir()
+        except OSError:
+            return False
+
+    def files(self) -> Mapping[str, str]:
+        return self._files
+
+    @cached_property
+    def _staged(self) -> list[tuple[str, str, str]]:
+        rows = (field.partition("\t") for field in self.repo.git.fields("ls-files", "-z", "--stage", "-t"))
+        entries = ((about.split(), path) for about, _, path in rows)
+        return [(path, blob, tag) for (tag, mode, blob, _), path in entries if mode.startswith("100")]
+
+    @cached_property
+    def _left_out(self) -> dict[str, str]:
+        if not self.repo.config_flag("core.sparseCheckout"):
+            return {}
+        return {path: blob for path, blob, tag in self._staged if tag == "S"}
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        files = {path: blob for path, blob, _ in self._staged}
+        for path in self.repo.git.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard"):
+            if blob := self.blob_id(path):
+                files[path] = blob
+            else:
+                files.pop(path, None)
+        return files

@@ -1,0 +1,39 @@
+"""Every call that exists only on POSIX systems."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_POLL_SECONDS = 0.01
+
+
+@contextmanager
+def file_lock(path: Path, timeout: float) -> Iterator[bool]:
+    """Yield whether the lock was won in time. The kernel releases it when its holder dies, so it is never stale."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        deadline = time.monotonic() + timeout
+        while not (won := _try_lock(descriptor)) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        yield won
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def detach() -> None:
+    """Let go of the caller: its session, its descriptors, and its share of the processor."""
+    with suppress(PermissionError):
+        os.setsid()
+    os.closerange(3, min(os.sysconf("SC_OPEN_MAX"), 65536))
+    os.nice(10)
