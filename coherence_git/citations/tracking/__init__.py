@@ -1,0 +1,1 @@
+"""Follows a range of lines from one version of a repository to another."""

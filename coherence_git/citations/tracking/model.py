@@ -1,0 +1,58 @@
+"""What is followed, where it ends up, and what counts as the same text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Literal
+
+State = Literal["fresh", "moved", "changed", "gone", "unknown"]
+
+CONTEXT_LINES = 3
+
+
+@dataclass(frozen=True)
+class Region:
+    """Lines of one version of a file, or the whole file when `lines` is None.
+
+    The blob and the commit may be missing from this clone, and the commit may not hold the blob (uncommitted lines).
+    The complete `excerpt`, with the lines `before` and `after` it, then stands in for the blob.
+    """
+
+    path: str
+    lines: tuple[int, int] | None
+    blob: str
+    commit: str | None
+    excerpt: tuple[str, ...] = ()
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Location:
+    state: State
+    path: str | None
+    lines: tuple[int, int] | None
+    reason: str = ""
+
+
+def split_lines(data: bytes) -> list[str]:
+    """The lines as git counts them, without line endings or a byte order mark."""
+    text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    lines = text.split("\n")
+    if last := lines.pop():
+        lines.append(last.removesuffix("\r"))
+    return lines
+
+
+def same_text(a: Sequence[str], b: Sequence[str]) -> bool:
+    """Whether two runs of lines differ by no more than line endings and a uniform re-indent."""
+    return len(a) == len(b) and (list(a) == list(b) or _dedent(a) == _dedent(b))
+
+
+def _dedent(lines: Sequence[str]) -> list[str]:
+    lines = [line.removesuffix("\r") for line in lines]
+    indents = [line[: len(line) - len(body)] for line in lines if (body := line.lstrip(" \t"))]
+    margin = len(commonprefix(indents))  # noqa: RUF071 (these are not paths)
+    return [line[margin:] if line.strip(" \t") else "" for line in lines]

@@ -1,0 +1,169 @@
+"""Says where regions are in a commit or in the working tree, and whether their text still holds."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from coherence_git.citations.tracking.comparison import Comparison, Match
+from coherence_git.citations.tracking.model import Location, Region, same_text, split_lines
+from coherence_git.citations.tracking.origin import Origin, follow_excerpt
+from coherence_git.citations.tracking.text import NO_TEXT, Text
+from coherence_git.citations.tracking.versions import Versions, is_binary
+from coherence_git.errors import InputError
+from coherence_git.git.objects import MissingObject
+from coherence_git.git.repository import Repository
+from coherence_git.git.snapshot import CommitSnapshot, Snapshot
+
+if TYPE_CHECKING:
+    from coherence_git.citations.tracking.elsewhere import Search
+
+# With less than this left in place, what remains may be a stub, and the region itself in another file.
+MIN_SETTLED_SHARE = 0.6
+
+GONE = Location("gone", None, None)
+
+
+def region_at(repo: Repository, commit: str, path: str, lines: tuple[int, int] | None = None) -> Region:
+    """The region that `PATH[:LINES]` names at a commit. InputError if there is no such file or line."""
+    snapshot = CommitSnapshot(repo, commit)
+    blob = snapshot.blob_id(path)
+    if blob is None:
+        problem = "is a folder" if snapshot.is_folder(path) else "is not a file"
+        raise InputError(f"{path or '.'} {problem} at {commit[:12]}", "name a file that this commit has")
+    if lines and not 1 <= lines[0] <= lines[1]:
+        raise InputError(f"{path}:{lines[0]}-{lines[1]} is not a range of lines", "count from 1, first line first")
+    if lines and (data := repo.objects.read(blob)) is not None:
+        count = data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+        if lines[1] > count:
+            raise InputError(f"{path} ends at line {count} at {commit[:12]}", f"line {lines[1]} is past its end")
+    return Region(path, lines, blob, commit)
+
+
+class Tracker:
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+
+    def locate(self, regions: Sequence[Region], target: Snapshot) -> list[Location]:
+        """A location for each region, in order. Each pair of versions is aligned once."""
+        batch = _Batch(self._repo, target)
+        ordered = sorted(dict.fromkeys(regions), key=lambda region: (region.path, region.blob))
+        for _, group in groupby(ordered, key=lambda region: region.path):
+            batch.look_in_own_file(list(group))
+        batch.look_elsewhere()
+        return [batch.locations[region] for region in regions]
+
+
+class _Batch:
+    def __init__(self, repo: Repository, target: Snapshot) -> None:
+        self._objects = repo.objects
+        self._target = target
+        self._versions = Versions(repo, target)
+        self._lost: list[Region] = []
+        self.locations: dict[Region, Location] = {}
+
+    def look_in_own_file(self, regions: list[Region]) -> None:
+        """The regions share a path, and are sorted by blob."""
+        try:
+            new_blob = self._target.blob_id(regions[0].path)
+            for blob, group in groupby(regions, key=lambda region: region.blob):
+                if blob == new_blob:
+                    self.locations.update((region, Location("fresh", region.path, region.lines)) for region in group)
+                elif new_blob is None:
+                    self._lost += group
+                else:
+                    self.locations.update(self._compare(list(group)))
+        except (MissingObject, OSError) as error:
+            for region in regions:
+                self.locations.setdefault(region, _unreadable(region, error))
+
+    def _compare(self, regions: list[Region]) -> Iterator[tuple[Region, Location]]:
+        path = regions[0].path
+        old = self._versions.old_text(regions[0].blob)
+        comparison = Comparison(old or NO_TEXT, self._versions.new_text(path))
+        for region in regions:
+            origin = self._origin(region, old)
+            if origin is None:
+                yield region, _without_origin(region)
+            elif origin.lines is None:
+                yield region, self._whole_file(region, path)
+            else:
+                match = follow_excerpt(origin, comparison.new) if origin.is_excerpt else comparison.follow(origin.lines)
+                if match is None or (len(origin.lines) > 1 and not match.same and match.share < MIN_SETTLED_SHARE):
+                    self._lost.append(region)
+                yield region, _location(region, path, match) if match else GONE
+
+    def look_elsewhere(self) -> None:
+        if not self._lost:
+            return
+        from coherence_git.citations.tracking.elsewhere import Search
+
+        try:
+            search = Search(self._versions, self._lost, self._lost_origins())
+        except (MissingObject, OSError) as error:
+            for region in self._lost:
+                if self.locations.get(region, GONE) == GONE:
+                    self.locations[region] = _unreadable(region, error)
+            return
+        for region in self._lost:
+            in_place = self.locations.get(region, GONE)
+            try:
+                self.locations[region] = self._searched(search, region, in_place)
+            except (MissingObject, OSError) as error:
+                self.locations[region] = _unreadable(region, error) if in_place == GONE else in_place
+
+    def _lost_origins(self) -> Iterator[Origin]:
+        origins = (self._origin(region, self._versions.old_text(region.blob)) for region in self._lost)
+        return filter(None, origins)
+
+    def _searched(self, search: "Search", region: Region, in_place: Location) -> Location:
+        origin = self._origin(region, self._versions.old_text(region.blob))
+        if origin is None:
+            copy = search.copy_of(region)
+            return Location("moved", copy, region.lines) if copy else _without_origin(region)
+        found = search.find(origin)
+        if found and found.match is None:
+            return self._whole_file(region, found.path)
+        if found and found.match and (in_place == GONE or found.match.share > MIN_SETTLED_SHARE):
+            return _location(region, found.path, found.match)
+        if in_place == GONE and not search.is_complete:
+            return Location("unknown", None, None, "files that it may have moved to are not in this clone")
+        return in_place
+
+    def _origin(self, region: Region, old: Text | None) -> Origin | None:
+        if region.lines is None:
+            return Origin(region, old or NO_TEXT, None)
+        first, last = region.lines
+        if old and 1 <= first <= last <= len(old):
+            return Origin(region, old, range(first - 1, last))
+        return Origin.from_excerpt(region) if region.excerpt else None
+
+    def _whole_file(self, region: Region, path: str) -> Location:
+        if self._target.blob_id(path) != region.blob and not self._is_same_file(region.blob, path):
+            return Location("changed", path, None)
+        return Location("fresh" if path == region.path else "moved", path, None)
+
+    def _is_same_file(self, blob: str, path: str) -> bool:
+        old, new = self._objects.read(blob), self._target.read(path) or b""
+        if is_binary(new):
+            return False
+        if old is not None:
+            return same_text(split_lines(old), split_lines(new))
+        # Only the id is known, which can still show that nothing but the line endings differ.
+        unix = new.replace(b"\r\n", b"\n")
+        return blob in map(self._objects.blob_id, (unix, unix.replace(b"\n", b"\r\n")))
+
+
+def _location(region: Region, path: str, match: Match) -> Location:
+    lines = (match.lines.start + 1, match.lines.stop)
+    if not match.same:
+        return Location("changed", path, lines)
+    return Location("fresh" if (path, lines) == (region.path, region.lines) else "moved", path, lines)
+
+
+def _without_origin(region: Region) -> Location:
+    return Location("unknown", None, None, f"the cited lines of {region.path} are not in this clone")
+
+
+def _unreadable(region: Region, error: MissingObject | OSError) -> Location:
+    cause = error.cause if isinstance(error, MissingObject) else error.strerror
+    return Location("unknown", None, None, f"cannot follow {region.path}: {cause}")

@@ -1,0 +1,87 @@
+"""Reads the old and new versions of files, and says which files differ between them."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from coherence_git.citations.tracking.model import split_lines
+from coherence_git.citations.tracking.text import Text
+from coherence_git.git.objects import MissingObject
+from coherence_git.git.repository import Repository
+from coherence_git.git.snapshot import CommitSnapshot, Snapshot
+
+KEPT_TEXTS = 16
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000]
+
+
+class Versions:
+    """Trees are compared through the object store, so no git process is spent on a source commit."""
+
+    def __init__(self, repo: Repository, target: Snapshot) -> None:
+        self._repo = repo
+        self.target = target
+        self.old_text = lru_cache(maxsize=KEPT_TEXTS)(self._read_old)
+        self.new_text = lru_cache(maxsize=KEPT_TEXTS)(self._read_new)
+        self._roots: dict[str | None, str | None] = {None: None}
+
+    def _read_old(self, blob: str) -> Text | None:
+        data = self._repo.objects.read(blob)
+        return None if data is None else Text(split_lines(data))
+
+    def _read_new(self, path: str) -> Text:
+        return Text(split_lines(self.target.read(path) or b""))
+
+    def root(self, commit: str | None) -> str | None:
+        """The commit's tree, if this clone has it."""
+        if commit and commit not in self._roots:
+            try:
+                tree = self._repo.objects.root_tree(commit)
+                self._repo.objects.tree(tree)
+                self._roots[commit] = tree
+            except MissingObject:
+                self._roots[commit] = None
+        return self._roots.get(commit)
+
+    def blob_in(self, root: str, path: str) -> str | None:
+        entry = self._repo.objects.entry(root, path)
+        return entry.oid if entry and entry.is_file else None
+
+    def files_beside(self, root: str, path: str) -> dict[str, str]:
+        """The other files of a path's folder, by name."""
+        folder, _, name = path.rpartition("/")
+        entry = self._repo.objects.entry(root, folder)
+        entries = self._repo.objects.tree(entry.oid) if entry and entry.is_tree else {}
+        return {other: found.oid for other, found in entries.items() if found.is_file and other != name}
+
+    def differing(self, roots: Iterable[str | None]) -> dict[str, str]:
+        """The target's files that at least one of these trees lacks or has otherwise. None is the empty tree."""
+        distinct = set(roots)
+        base = self.root(self.target.commit)
+        if None in distinct or base is None:
+            return dict(self.target.files())
+        seen: set[tuple[str, str | None]] = set()
+        files = {path: blob for root in distinct for path, blob in self._differing(root, base, "", seen)}
+        if isinstance(self.target, CommitSnapshot):
+            return files
+        committed = CommitSnapshot(self._repo, self.target.commit).files()
+        return {
+            path: blob for path, blob in self.target.files().items() if path in files or committed.get(path) != blob
+        }
+
+    def _differing(
+        self, old: str | None, new: str, prefix: str, seen: set[tuple[str, str | None]]
+    ) -> Iterator[tuple[str, str]]:
+        if (prefix, old) in seen:
+            return
+        seen.add((prefix, old))
+        before = self._repo.objects.tree(old) if old else {}
+        for name, entry in self._repo.objects.tree(new).items() - before.items():
+            if entry.is_file:
+                yield prefix + name, entry.oid
+            elif entry.is_tree:
+                was = before.get(name)
+                yield from self._differing(
+                    was.oid if was and was.is_tree else None, entry.oid, f"{prefix}{name}/", seen
+                )
