@@ -1,19 +1,20 @@
 """Turns what became of each line of an edited region into one range."""
 
-import re
 from math import sqrt
 from typing import NamedTuple
 
 from coherence_git.citations.tracking.alignment import FREE, Alignment
+from coherence_git.citations.tracking.brackets import MAX_CONTINUATION, block_stop, depths
 from coherence_git.citations.tracking.pairing import Link, Pairing
+from coherence_git.citations.tracking.similarity import line_similarity
 from coherence_git.citations.tracking.text import Text
 
 # Only this many edited lines at each end of a region are looked for: the middle does not move its edges.
 MAX_PAIRED = 40
 MIN_SURVIVING = 0.2
-MAX_CONTINUATION = 12
-
-_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<!:)//.*""")
+MIN_CONTESTED_EDGE = 0.2
+MIN_OPENING = 0.9
+MAX_GROWTH = 50
 
 
 class Survivor(NamedTuple):
@@ -39,7 +40,7 @@ def find_edited(alignment: Alignment, pairing: Pairing, region: range) -> Surviv
     share = sum(weights[link.old] * link.similarity for link in links) / sum(weights.values())
     if not links or (len(region) > 1 and share < MIN_SURVIVING and not _ends_survive(alignment, links, region)):
         return None
-    return Survivor(_edges(alignment, pairing, links, region), share)
+    return Survivor(_edges(alignment, links, region), share)
 
 
 def _weight(text: Text, line: int) -> float:
@@ -73,57 +74,63 @@ def _are_apart(alignment: Alignment, above: Link, below: Link, region: range) ->
     return not in_order and len(between) > max(10, 2 * len(region))
 
 
-def _edges(alignment: Alignment, pairing: Pairing, links: list[Link], region: range) -> range:
+def _edges(alignment: Alignment, links: list[Link], region: range) -> range:
     old, new = alignment.old, alignment.new
     start, stop = min(link.new.start for link in links), max(link.new.stop for link in links)
-    # An edge line that was rewritten past recognition is still part of the region.
-    for _ in range(region.start, links[0].old):
-        if not (start > 0 and alignment.backward[start - 1] == FREE and new.keys[start - 1]):
-            break
-        start -= 1
-    for _ in range(links[-1].old + 1, region.stop):
-        if not (stop < len(new) and alignment.backward[stop] == FREE and new.keys[stop]):
-            break
-        stop += 1
-    stop = _balanced_stop(alignment, region, range(start, stop))
-    while old.keys[region[0]] and not new.keys[start] and start < stop - 1:
-        start += 1
-    while old.keys[region[-1]] and not new.keys[stop - 1] and start < stop - 1:
-        stop -= 1
-    return range(start, stop)
+    start -= _rewritten_edge(alignment, range(links[0].old - 1, region.start - 1, -1), start - 1)
+    stop += _rewritten_edge(alignment, range(links[-1].old + 1, region.stop), stop)
+    found = _as_block(alignment, links, region, start) or _closed(alignment, region, range(start, stop))
+    while old.keys[region[0]] and not new.keys[found[0]] and len(found) > 1:
+        found = found[1:]
+    while old.keys[region[-1]] and not new.keys[found[-1]] and len(found) > 1:
+        found = found[:-1]
+    return found
 
 
-def _depth_change(line: str) -> int:
-    code = _QUOTED.sub("", line[:2000])
-    return sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-
-
-def _depths(text: Text, lines: range) -> list[int]:
-    depth, depths = 0, []
-    for line in lines:
-        depth += _depth_change(text.lines[line])
-        depths.append(depth)
-    return depths
-
-
-def _balanced_stop(alignment: Alignment, region: range, found: range) -> int:
-    """A region that closed every bracket it opened ends where its brackets close now."""
+def _rewritten_edge(alignment: Alignment, unplaced: range, line: int) -> int:
+    """How many new lines, going outward from `line`, replace edge lines that were edited past recognition."""
     old, new = alignment.old, alignment.new
-    before = _depths(old, region)
-    if before[-1] != 0 or min(before) < 0:
-        return found.stop
-    is_block = len(before) > 1 and before[-2] > 0
-    reach = range(found.start, min(len(new), found.stop + (len(found) + 50 if is_block else MAX_CONTINUATION)))
-    after = _depths(new, reach)
-    end = len(found) - 1
-    if after[end] > 0:
-        for index in range(end + 1, len(after)):
-            if not is_block and alignment.backward[found.start + index] != FREE and new.weight(found.start + index):
+    outsider = unplaced.stop
+    count = 0
+    for i in unplaced:
+        j = line + count * unplaced.step
+        if not (0 <= j < len(new) and alignment.backward[j] == FREE and (new.keys[j] or not old.keys[i])):
+            break
+        if 0 <= outsider < len(old) and alignment.forward[outsider] == FREE and old.keys[outsider]:
+            own, other = (line_similarity(old.lines[rival], new.lines[j]) for rival in (i, outsider))
+            if other > own or own < MIN_CONTESTED_EDGE:
                 break
-            if after[index] <= 0:
-                return found.start + index + 1
-    elif after[end] < 0 and is_block:
-        for index in range(end - 1, 0, -1):
-            if after[index] == 0 and after[index - 1] > 0:
-                return found.start + index + 1
-    return found.stop
+        count += 1
+    return count
+
+
+def _as_block(alignment: Alignment, links: list[Link], region: range, start: int) -> range | None:
+    """A region that was exactly one bracketed block ends where that block ends now, whatever the diff says."""
+    old, new = alignment.old, alignment.new
+    if links[0].old == region.start:
+        start = links[0].new.start
+    reach = range(start, min(len(new), max(link.new.stop for link in links) + len(region) + MAX_GROWTH))
+    for chained in (True, False):
+        if block_stop(old, region, chained=chained) == region.stop:
+            stop = block_stop(new, reach, chained=chained)
+            if stop is None:
+                return None
+            kept = sum(1 for link in links if start <= link.new.start < stop)
+            opening_held = links[0].old == region.start and links[0].similarity >= MIN_OPENING and kept > 1
+            return range(start, stop) if opening_held or 3 * kept >= 2 * len(links) else None
+    return None
+
+
+def _closed(alignment: Alignment, region: range, found: range) -> range:
+    """A region that closed every bracket it opened takes in the new lines that close them now."""
+    old, new = alignment.old, alignment.new
+    before = list(depths(old, region))
+    if before[-1].end or min(before).lowest < 0:
+        return found
+    reach = range(found.start, min(len(new), found.stop + MAX_CONTINUATION))
+    for j, depth in zip(reach, depths(new, reach), strict=True):
+        if j >= found.stop and alignment.backward[j] != FREE and new.weight(j):
+            break
+        if j >= found.stop - 1 and depth.end <= 0:
+            return range(found.start, j + 1)
+    return found

@@ -1,13 +1,14 @@
 """Finds what an edited line became, among the lines that the alignment left unmatched."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from coherence_git.citations.tracking.alignment import Alignment, Gap
+from coherence_git.citations.tracking.brackets import statement_at
 from coherence_git.citations.tracking.similarity import character_similarity, clip, line_similarity
 from coherence_git.citations.tracking.text import Text
 
@@ -19,8 +20,13 @@ CONTEXT_SHARE = 0.35
 IN_PLACE_BONUS = 0.15
 MIN_IN_PLACE = 0.4
 MIN_REPLACED = 0.2
+NEAR_LINES = 8
+MIN_NEAR = 0.7
+MIN_TRAVELLED_CONTEXT = 0.6
+MIN_TELLING_WEIGHT = 15
 MIN_ELSEWHERE = 0.72
 MIN_REFLOWED = 0.8
+MIN_JOIN_GAIN = 0.05
 
 _TOKEN = re.compile(r"\w+|\S")
 
@@ -39,6 +45,7 @@ class Pairing:
     def __init__(self, alignment: Alignment) -> None:
         self._alignment = alignment
         self._old, self._new = alignment.old, alignment.new
+        self._similarity = lru_cache(maxsize=4096)(self._compare)
         self._choices: dict[int, list[tuple[float, int]]] = {}
         self._token_maps: dict[Gap, dict[int, Link]] = {}
 
@@ -52,9 +59,27 @@ class Pairing:
 
     def _partner(self, i: int) -> Link | None:
         for score, j in self._ranked(i)[:3]:
-            if not any(self._prefers(rival, j, score, i) for rival in self._rivals(i, j)):
-                return Link(i, range(j, j + 1), line_similarity(self._old.lines[i], self._new.lines[j]))
+            rivals = [rival for rival in self._rivals(i, j) if self._prefers(rival, j, score, i)]
+            if all(self._were_joined(i, rival, j) for rival in rivals):
+                return Link(i, range(j, j + 1), self._similarity(i, j))
         return None
+
+    def _were_joined(self, i: int, other: int, j: int) -> bool:
+        """Whether a new line is more like two neighbouring old lines together than like the other alone."""
+        if abs(i - other) > 2:
+            return False
+        joined = "".join(self._old.keys[min(i, other) : max(i, other) + 1])
+        alone = character_similarity(self._old.keys[other], self._new.keys[j])
+        return character_similarity(joined, self._new.keys[j]) > alone + MIN_JOIN_GAIN
+
+    def _compare(self, i: int, j: int) -> float:
+        """A line that was split is compared with all of its pieces, and stands or falls with the first."""
+        line = self._old.lines[i]
+        similarity = line_similarity(line, self._new.lines[j])
+        if self._new.keys[j][-1] in "([{," and self._new.keys[j][-1] != self._old.keys[i][-1]:
+            pieces = (self._new.lines[piece].strip() for piece in statement_at(self._new, j))
+            return max(similarity, line_similarity(line, "".join(pieces)))
+        return similarity
 
     def _rivals(self, i: int, j: int) -> set[int]:
         neighbours = _near(self._alignment.gaps_at(i)[0].old, i)
@@ -76,14 +101,19 @@ class Pairing:
 
     def _score(self, i: int, j: int) -> float:
         """How well a new line stands for an old one; 0 if it does not."""
-        similarity = line_similarity(self._old.lines[i], self._new.lines[j])
+        similarity = self._similarity(i, j)
         if similarity < MIN_REPLACED:
             return 0
-        gap = next((gap for gap in self._alignment.gaps_at(i) if j in gap.new), None)
+        gaps = self._alignment.gaps_at(i)
+        gap = next((gap for gap in gaps if j in gap.new), None)
         context = self._context(i, j)
         score = (1 - CONTEXT_SHARE) * similarity + CONTEXT_SHARE * context
         if gap is None:
-            return score if score >= MIN_ELSEWHERE and self._is_telling(i, j, context) else 0
+            is_near = any(gap.new.start - NEAR_LINES <= j < gap.new.stop + NEAR_LINES for gap in gaps)
+            if is_near and similarity >= MIN_NEAR and self._is_rare(i, j):
+                return score + IN_PLACE_BONUS / 3
+            is_alike = score >= MIN_ELSEWHERE or similarity == 1
+            return score if is_alike and self._is_telling(i, j, context) else 0
         replaced = len(gap.old) == len(gap.new) and i - gap.old.start == j - gap.new.start
         if similarity < MIN_IN_PLACE and not (replaced and context > 0.7):
             return 0
@@ -91,8 +121,11 @@ class Pairing:
 
     def _is_telling(self, i: int, j: int, context: float) -> bool:
         """A short or repeated line has moved only if its surroundings came along."""
-        alone = len(self._old.places[self._old.keys[i]]) == 1 == len(self._new.places[self._new.keys[j]])
-        return context >= 0.6 or (alone and self._old.weight(i) >= 15)
+        return context >= MIN_TRAVELLED_CONTEXT or (self._is_rare(i, j) and self._old.weight(i) >= MIN_TELLING_WEIGHT)
+
+    def _is_rare(self, i: int, j: int) -> bool:
+        once = len(self._old.places[self._old.keys[i]]) == 1 == len(self._new.places[self._new.keys[j]])
+        return once and self._old.weight(i) > 0
 
     def _context(self, i: int, j: int) -> float:
         total = 0.0

@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Prefix
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]")
 MAX_COMPARED = 600
+FULL_PREFIX = 20
+PREFIX_SHARE = 0.25
 
 
 def clip(line: str) -> str:
@@ -32,4 +34,7 @@ def line_similarity(a: str, b: str) -> float:
         return characters
     shared = len(left & right)
     words = shared / (len(left) + len(right)) + shared / min(len(left), len(right)) / 2
-    return (characters + words) / 2
+    similarity = (characters + words) / 2
+    # A line's start tends to say what it is about: the name assigned to, the function called, the key.
+    start = min(Prefix.similarity(a, b) / FULL_PREFIX, 1)
+    return similarity + (1 - similarity) * start * PREFIX_SHARE
