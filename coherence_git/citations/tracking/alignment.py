@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from coherence_git.citations.tracking.diff import Run, common_runs
-from coherence_git.citations.tracking.text import Text
+from coherence_git.citations.tracking.text import Text, weight_of
 
 FREE = -1
 # Letters and digits that a run needs before it is more than a coincidence.
@@ -22,7 +22,17 @@ class Gap(NamedTuple):
     new: range
 
 
+class Link(NamedTuple):
+    """The new lines that an old line became."""
+
+    old: int
+    new: range
+    similarity: float
+
+
 class Alignment:
+    """`forward` and `backward` give each line's match, or FREE. `stray` has the matches too slight to build on."""
+
     def __init__(self, old: Text, new: Text) -> None:
         self.old, self.new = old, new
         self.forward = [FREE] * len(old)
@@ -76,7 +86,7 @@ class Alignment:
         at_end = (run.old_stop, run.new_stop) == (len(self.old), len(self.new))
         if run.size > 4 or at_start or at_end:
             return False
-        return sum(map(self.old.weight, range(run.old, run.old_stop))) < MIN_RUN_WEIGHT
+        return self._evidence(run) < MIN_RUN_WEIGHT
 
     def _link_moved_blocks(self) -> None:
         added = defaultdict(list)
@@ -119,8 +129,5 @@ class Alignment:
 
     def _evidence(self, run: Run) -> float:
         """The run's weight, in which a line counts for less the more often the file repeats it."""
-        old, new = self.old, self.new
-        return sum(
-            old.weight(i) / max(len(old.places[old.keys[i]]), len(new.places[old.keys[i]]))
-            for i in range(run.old, run.old_stop)
-        )
+        old, new = self.old.counts, self.new.counts
+        return sum(weight_of(key) / max(old[key], new[key]) for key in self.old.keys[run.old : run.old_stop])

@@ -10,6 +10,7 @@ MAX_LINE = 2000
 MAX_CONTINUATION = 12
 
 _BRACKET_OR_SKIPPED = re.compile(r"""([(\[{])|([)\]}])|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<!:)//.*|^\s*[*#]\s.*""")
+_NEXT_BRANCH = re.compile(r"[\s}]*(else|catch|finally)\b[^}]*$")
 
 
 class Depth(NamedTuple):
@@ -46,7 +47,7 @@ def block_stop(text: Text, lines: range, *, chained: bool) -> int | None:
     opened = False
     for number, depth in zip(lines, depths(text, lines), strict=True):
         closes = depth.end <= 0 or (not chained and depth.lowest <= 0 and text.keys[number].startswith("}"))
-        if opened and closes and not _opens_body(text, number + 1):
+        if opened and closes and not _goes_on(text, number, chained=chained):
             return number + 1
         opened = opened or depth.end > 0
         if not opened and number - lines.start > 3:
@@ -54,5 +55,10 @@ def block_stop(text: Text, lines: range, *, chained: bool) -> int | None:
     return None
 
 
-def _opens_body(text: Text, line: int) -> bool:
-    return line < len(text) and text.keys[line] == "{"
+def _goes_on(text: Text, line: int, *, chained: bool) -> bool:
+    following = text.lines[line + 1].strip() if line + 1 < len(text) else ""
+    if following == "{":
+        return chained or not text.keys[line].startswith("}")
+    return chained and any(
+        _NEXT_BRANCH.match(part[:MAX_LINE]) for part in (text.lines[line], following.partition("}")[0])
+    )

@@ -28,7 +28,7 @@ def path_likeness(a: str, b: str) -> int:
 class Candidates:
     def __init__(self, target: Snapshot, files: Mapping[str, str], wanted: Set[str], lost_paths: Set[str]) -> None:
         self.files = files
-        self.is_complete = True
+        self.unreadable: set[str] = set()
         self.with_blob: dict[str, list[str]] = defaultdict(list)
         self.with_name: dict[str, list[str]] = defaultdict(list)
         self._holders: dict[str, list[str]] = defaultdict(list)
@@ -45,7 +45,7 @@ class Candidates:
             try:
                 data = b"" if (target.size(path) or 0) > MAX_FILE_BYTES else target.read(path) or b""
             except (MissingObject, OSError):
-                self.is_complete = False
+                self.unreadable.add(path)
                 continue
             if not is_binary(data):
                 for key in set(Text(split_lines(data)).keys) & wanted:

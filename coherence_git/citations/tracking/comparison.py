@@ -53,8 +53,8 @@ class Comparison:
 
     def _intact(self, region: range) -> Match | None:
         """A diff may thread a nearby edit through the region, so each shift of one of its lines is tried for all."""
-        forward = self.alignment.forward
-        shifts = Counter(forward[i] - i for i in region if forward[i] != FREE)
+        forward, stray = self.alignment.forward, self.alignment.stray
+        shifts = Counter(j - i for i in region if (j := stray.get(i, forward[i])) != FREE)
         for shift, _ in shifts.most_common(MAX_SHIFTS):
             if self.is_same(region, lines := shifted(region, shift)):
                 return Match(lines, same=True)
@@ -65,11 +65,6 @@ class Comparison:
 
         survivor = find_edited(self.alignment, self._pairing, region)
         return survivor and Match(survivor.lines, self.is_same(region, survivor.lines), survivor.share)
-
-    def is_beside(self, line: int, match: Match) -> bool:
-        """Whether an old line stands, unedited, within a few lines of a match."""
-        reach = 2 * CONTEXT_LINES
-        return self.old.keys[line] in self.new.keys[max(match.lines.start - reach, 0) : match.lines.stop + reach]
 
     def is_same(self, region: range, lines: range) -> bool:
         new = self.new.lines[lines.start : lines.stop]

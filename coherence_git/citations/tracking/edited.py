@@ -3,9 +3,10 @@
 from math import sqrt
 from typing import NamedTuple
 
-from coherence_git.citations.tracking.alignment import FREE, Alignment
+from coherence_git.citations.tracking.alignment import FREE, Alignment, Link
 from coherence_git.citations.tracking.brackets import MAX_CONTINUATION, block_stop, depths
-from coherence_git.citations.tracking.pairing import Link, Pairing
+from coherence_git.citations.tracking.model import MIN_SETTLED_SHARE
+from coherence_git.citations.tracking.pairing import Pairing
 from coherence_git.citations.tracking.similarity import line_similarity
 from coherence_git.citations.tracking.text import Text
 
@@ -24,27 +25,35 @@ class Survivor(NamedTuple):
 
 def find_edited(alignment: Alignment, pairing: Pairing, region: range) -> Survivor | None:
     old = alignment.old
-    free = [i for i in region if alignment.forward[i] == FREE and old.keys[i]]
-    skipped = set(free[MAX_PAIRED:-MAX_PAIRED])
-    links = []
-    for i in region:
-        j = alignment.forward[i]
-        if j == FREE and (len(region) == 1 or not old.weight(i)):
-            j = alignment.stray.get(i, FREE)
-        if j != FREE:
-            links.append(Link(i, range(j, j + 1), 1.0))
-        elif old.keys[i] and i not in skipped and (link := pairing.link(i)):
-            links.append(link)
+    kept = {i: j for i in region if (j := _unedited(alignment, i)) != FREE}
+    edited = [i for i in region if i not in kept and old.keys[i]]
+    skipped = set(edited[MAX_PAIRED:-MAX_PAIRED])
     weights = {i: _weight(old, i) for i in region if i not in skipped}
+    links = [Link(i, range(j, j + 1), 1.0) for i, j in kept.items()]
+    core = _main_group(alignment, links, weights, region)
+    if _share(core, weights) >= MIN_SETTLED_SHARE:
+        skipped.update(range(core[0].old, core[-1].old))
+    links += filter(None, (pairing.link(i) for i in edited if i not in skipped))
     links = _main_group(alignment, links, weights, region)
-    share = sum(weights[link.old] * link.similarity for link in links) / sum(weights.values())
+    share = _share(links, weights)
     if not links or (len(region) > 1 and share < MIN_SURVIVING and not _ends_survive(alignment, links, region)):
         return None
     return Survivor(_edges(alignment, links, region), share)
 
 
+def _unedited(alignment: Alignment, line: int) -> int:
+    """A stray match is trusted only for a line with no words, which nothing else could place."""
+    if alignment.forward[line] == FREE and not alignment.old.weight(line):
+        return alignment.stray.get(line, FREE)
+    return alignment.forward[line]
+
+
+def _share(links: list[Link], weights: dict[int, float]) -> float:
+    return sum(weights[link.old] * link.similarity for link in links) / sum(weights.values())
+
+
 def _weight(text: Text, line: int) -> float:
-    return 0.1 + text.weight(line) / sqrt(len(text.places[text.keys[line]]))
+    return 0.1 + text.weight(line) / sqrt(text.repeats(line))
 
 
 def _ends_survive(alignment: Alignment, links: list[Link], region: range) -> bool:

@@ -1,17 +1,18 @@
 """Looks for regions in other files: a file that was renamed, or code that was moved out of its own."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from coherence_git.citations.tracking.alignment import FREE
 from coherence_git.citations.tracking.candidates import Candidates, name_of, path_likeness
 from coherence_git.citations.tracking.comparison import Comparison, Match
+from coherence_git.citations.tracking.diff import common_runs
 from coherence_git.citations.tracking.model import Region
 from coherence_git.citations.tracking.origin import Origin, follow_excerpt
-from coherence_git.citations.tracking.text import NO_TEXT, Text, weight_of
+from coherence_git.citations.tracking.text import BLOT, NO_TEXT, Text, weight_of
 from coherence_git.citations.tracking.versions import KEPT_TEXTS, Versions
 
 MAX_SAMPLED_LINES = 150
@@ -42,6 +43,7 @@ class Search:
         self._compare = lru_cache(maxsize=2 * FILES_TRIED)(Comparison)
         self._successor = lru_cache(maxsize=KEPT_TEXTS)(self._find_successor)
         self._shared_lines = lru_cache(maxsize=KEPT_TEXTS)(self._count_shared_lines)
+        self._added_lines = lru_cache(maxsize=KEPT_TEXTS)(_added_lines)
         wanted: set[str] = set()
         sampled = set()
         for origin in origins:
@@ -52,10 +54,14 @@ class Search:
         files = versions.differing(versions.root(region.commit) for region in regions)
         self._candidates = Candidates(versions.target, files, wanted, {region.path for region in regions})
 
-    @property
-    def is_complete(self) -> bool:
-        """False if a file that might hold the region is not in this clone."""
-        return self._candidates.is_complete
+    def blind_spot(self, region: Region) -> str | None:
+        """A changed file of the region's kind that this clone cannot read."""
+        root, kind = self._versions.root(region.commit), PurePosixPath(region.path).suffix
+        for path in sorted(self._candidates.unreadable):
+            is_unchanged = root and self._versions.blob_in(root, path) == self._candidates.files[path]
+            if PurePosixPath(path).suffix == kind and not is_unchanged:
+                return path
+        return None
 
     def find(self, origin: Origin) -> Found | None:
         region = origin.region
@@ -64,6 +70,8 @@ class Search:
         if self._lost_its_file(region):
             text = NO_TEXT if origin.is_excerpt else origin.text
             successor = self._successor(root, region.path, region.blob, text)
+            if origin.is_excerpt and successor is None:
+                successor = self._namesake_with(origin, root)
         if origin.lines is None:
             return Found(successor, None) if successor else None
         match = self._follow(origin, self._versions.new_text(successor)) if successor else None
@@ -87,10 +95,7 @@ class Search:
 
     def _find_successor(self, root: str | None, path: str, blob: str, text: Text) -> str | None:
         """The added file that a deleted one became."""
-
-        def is_added(candidate: str) -> bool:
-            return root is None or self._versions.blob_in(root, candidate) is None
-
+        is_added = partial(self._is_added, root)
         if copies := list(filter(is_added, self._candidates.with_blob.get(blob, ()))):
             return max(copies, key=lambda copy: (name_of(copy) == name_of(path), path_likeness(copy, path)))
         if not text:
@@ -107,6 +112,21 @@ class Search:
         ranked = sorted(scores, key=lambda candidate: (-scores[candidate], -path_likeness(candidate, path)))
         return next(filter(is_added, ranked), None)
 
+    def _namesake_with(self, origin: Origin, root: str | None) -> str | None:
+        """With only an excerpt to go by: a new file of the same name that has it."""
+        path = origin.region.path
+        namesakes = [name for name in self._candidates.with_name.get(name_of(path), ()) if self._is_added(root, name)]
+        namesakes.sort(key=lambda namesake: -path_likeness(namesake, path))
+        for namesake in namesakes[:FILES_TRIED]:
+            new = self._versions.new_text(namesake)
+            match = follow_excerpt(origin, new)
+            if match and _evidence(origin, new, match, _plain_weights(origin.text)) >= MIN_EVIDENCE:
+                return namesake
+        return None
+
+    def _is_added(self, root: str | None, path: str) -> bool:
+        return root is None or self._versions.blob_in(root, path) is None
+
     def _is_alike(self, text: Text, path: str) -> bool:
         """For files so short that an edit can leave no line of their own as it was."""
         from coherence_git.citations.tracking.similarity import line_similarity
@@ -116,42 +136,50 @@ class Search:
     def _find_moved(self, origin: Origin, root: str | None, successor: str | None) -> Found | None:
         assert origin.lines
         path = origin.region.path
-        weights = self._own_weights(root, path, _sample(origin.text, _surroundings(origin)))
-        inside = set(origin.text.keys[origin.lines.start : origin.lines.stop])
-        votes = self._candidates.votes({key: weight * (3 if key in inside else 1) for key, weight in weights.items()})
-        found: list[tuple[tuple[bool, float, int], Found]] = []
-        tried = 0
-        for candidate, _ in votes:
-            old_blob = self._versions.blob_in(root, candidate) if root else None
-            if candidate in (path, successor) or old_blob == self._candidates.files[candidate]:
-                continue
-            new = self._versions.new_text(candidate)
-            arrived = self._arrived(old_blob, new, weights)
-            if arrived is None:
-                continue
+        weights = self._own_weights(root, path, self._departed(origin, successor or path))
+        needed = MIN_EVIDENCE if root else MIN_EVIDENCE_IN_DOUBT
+        found: dict[Found, tuple[bool, float, int]] = {}
+        for candidate in islice(self._receivers(origin, root, weights, {path, successor}), FILES_TRIED):
+            new, arrived = self._versions.new_text(candidate), self._arrived(root, candidate)
             match = self._follow(origin, arrived)
             if match and match.share >= MIN_MOVED_SHARE:
+                same = Comparison(origin.text, new).is_same(origin.lines, match.lines)
                 evidence = _evidence(origin, arrived, match, weights)
-                if evidence >= (MIN_EVIDENCE if root and match.same else MIN_EVIDENCE_IN_DOUBT):
-                    same = Comparison(origin.text, new).is_same(origin.lines, match.lines)
-                    rank = (same, evidence, path_likeness(candidate, path))
-                    found.append((rank, Found(candidate, match._replace(same=same))))
-            if (tried := tried + 1) == FILES_TRIED:
-                break
-        return max(found, key=lambda entry: entry[0])[1] if found else None
+                if evidence >= (needed if same else MIN_EVIDENCE_IN_DOUBT):
+                    found[Found(candidate, match._replace(same=same))] = same, evidence, path_likeness(candidate, path)
+        return max(found, key=found.__getitem__, default=None)
 
-    def _arrived(self, old_blob: str | None, new: Text, weights: dict[str, float]) -> Text | None:
-        """A file with the lines that it had all along blotted out. None if it gained none of those looked for."""
-        if old_blob is None:
-            return new
-        old = self._versions.old_text(old_blob)
-        if old is None:
-            self._candidates.is_complete = False
-            return None
-        if not any(len(new.places.get(key, ())) > len(old.places.get(key, ())) for key in weights if weights[key]):
-            return None
-        backward = self._compare(old, new).alignment.backward
-        return Text([line if backward[j] == FREE or not new.weight(j) else "\0" for j, line in enumerate(new.lines)])
+    def _departed(self, origin: Origin, path: str) -> list[str]:
+        """The lines in and around a region that its own file has lost."""
+        left = self._versions.new_text(path).counts
+        return [key for key in _sample(origin.text, _surroundings(origin)) if left[key] < origin.text.counts[key]]
+
+    def _receivers(
+        self, origin: Origin, root: str | None, weights: dict[str, float], excluded: set[str | None]
+    ) -> Iterator[str]:
+        """The files that gained enough of the departed lines to be worth comparing, likeliest first."""
+        assert origin.lines
+        inside = set(origin.text.keys[origin.lines.start : origin.lines.stop])
+        weights = {key: weight / origin.text.counts[key] for key, weight in weights.items()}
+        for candidate, votes in self._candidates.votes(weights):
+            if votes < MIN_EVIDENCE:
+                return
+            old_blob = self._versions.blob_in(root, candidate) if root else None
+            if candidate in excluded or old_blob == self._candidates.files[candidate]:
+                continue
+            old = self._versions.old_text(old_blob) if old_blob else NO_TEXT
+            if old is None:
+                self._candidates.unreadable.add(candidate)
+                continue
+            new = self._versions.new_text(candidate)
+            gained = {key for key in weights if weights[key] and new.counts[key] > old.counts[key]}
+            if sum(weights[key] for key in gained) >= (MIN_EVIDENCE if gained & inside else MIN_EVIDENCE_IN_DOUBT):
+                yield candidate
+
+    def _arrived(self, root: str | None, path: str) -> Text:
+        old_blob = self._versions.blob_in(root, path) if root else None
+        new = self._versions.new_text(path)
+        return self._added_lines(self._versions.old_text(old_blob) or NO_TEXT, new) if old_blob else new
 
     def _own_weights(self, root: str | None, path: str, keys: list[str]) -> dict[str, float]:
         """What each line says about this file in particular. A licence header or a common import says nothing."""
@@ -182,7 +210,21 @@ def _sample(text: Text, lines: range) -> list[str]:
     return [key for key in keys if weight_of(key) >= MIN_LINE_WEIGHT]
 
 
+def _added_lines(old: Text, new: Text) -> Text:
+    """A file with the lines that it had all along blotted out, so that an old twin cannot be matched."""
+    lines = list(new.lines)
+    for run in common_runs(old, new):
+        for j in range(run.new, run.new_stop):
+            if new.weight(j):
+                lines[j] = BLOT
+    return Text(lines)
+
+
+def _plain_weights(text: Text) -> dict[str, float]:
+    return {key: weight_of(key) for key in _sample(text, range(len(text)))}
+
+
 def _evidence(origin: Origin, new: Text, match: Match, weights: dict[str, float]) -> float:
     """The weight of the region's lines and of its neighbours that arrived together."""
     nearby = set(new.keys[max(match.lines.start - NEARBY_LINES, 0) : match.lines.stop + NEARBY_LINES])
-    return sum(weight / len(origin.text.places[key]) for key, weight in weights.items() if key in nearby)
+    return sum(weight / origin.text.counts[key] for key, weight in weights.items() if key in nearby)

@@ -8,6 +8,8 @@ from typing import Literal
 State = Literal["fresh", "moved", "changed", "gone", "unknown"]
 
 CONTEXT_LINES = 3
+# With less than this share of a region left in place, what remains may be a stub, and the region itself elsewhere.
+MIN_SETTLED_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Region:
     excerpt: tuple[str, ...] = ()
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    twins: int = 0
+    """How many other places of the file held the same text. Without the blob, only this can tell that one went."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,12 @@ def split_lines(data: bytes) -> list[str]:
 def same_text(a: Sequence[str], b: Sequence[str]) -> bool:
     """Whether two runs of lines differ by no more than line endings and a uniform re-indent."""
     return len(a) == len(b) and (list(a) == list(b) or _dedent(a) == _dedent(b))
+
+
+def count_twins(file: Sequence[str], lines: tuple[int, int]) -> int:
+    """At how many other places of a file these lines stand, indentation aside."""
+    stripped = [f"\n{line.strip()}\n" for line in file]
+    return "".join(stripped).count("".join(stripped[lines[0] - 1 : lines[1]])) - 1
 
 
 def _dedent(lines: Sequence[str]) -> list[str]:

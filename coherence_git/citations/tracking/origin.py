@@ -5,15 +5,15 @@ from collections import Counter
 from dataclasses import dataclass
 
 from coherence_git.citations.tracking.comparison import Comparison, Match, shifted
-from coherence_git.citations.tracking.model import Region
-from coherence_git.citations.tracking.text import Text
+from coherence_git.citations.tracking.model import Region, count_twins
+from coherence_git.citations.tracking.text import BLOT, Text
 
 MAX_VOTES_PER_LINE = 200
 MAX_SAMPLED_LINES = 200
 PLACES_TRIED = 12
 MIN_SLACK = 10
 MIN_UNIQUE_WEIGHT = 20
-MIN_LINES_TO_LEAVE_CONTEXT = 3
+MIN_LONE_WEIGHT = 10
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,26 @@ def follow_excerpt(origin: Origin, new: Text) -> Match | None:
     expected = origin.region.lines[0] - 1 - region.start
     if (place := new.nearest_place_of(old.lines, expected)) is not None:
         return Match(shifted(region, place), same=True)
+    match = _in_likeliest_part(origin, new, expected)
+    if match and match.same and _may_be_twin(origin, new, match):
+        # The region itself may still be there, edited.
+        rest = Text([BLOT if j in match.lines else line for j, line in enumerate(new.lines)])
+        match = _in_likeliest_part(origin, rest, expected)
+        if match and match.same and _may_be_twin(origin, new, match):
+            return None
+    if match and _is_credible(origin, new, match):
+        return match
+    return None if origin.region.twins else _moved_alone(old, region, new)
+
+
+def _in_likeliest_part(origin: Origin, new: Text, expected: int) -> Match | None:
+    assert origin.lines
+    old = origin.text
     place = _likeliest_place(old, new, expected)
     slack = max(MIN_SLACK, len(old))
     start, stop = (0, len(new)) if place is None else (max(place - slack, 0), place + len(old) + slack)
-    comparison = Comparison(old, Text(new.lines[start:stop]))
-    match = comparison.follow(region)
-    if match and (_is_unmistakable(old, region, new) or _has_context(comparison, region, match)):
-        return match._replace(lines=shifted(match.lines, start))
-    if sum(1 for i in region if old.weight(i)) >= MIN_LINES_TO_LEAVE_CONTEXT:
-        return _moved_alone(old, region, new)
-    return None
+    match = Comparison(old, Text(new.lines[start:stop])).follow(origin.lines)
+    return match and match._replace(lines=shifted(match.lines, start))
 
 
 def _likeliest_place(old: Text, new: Text, expected: int) -> int | None:
@@ -72,19 +82,39 @@ def _likeliest_place(old: Text, new: Text, expected: int) -> int | None:
     return max([*popular, *rare], key=support, default=None)
 
 
-def _is_unmistakable(old: Text, region: range, new: Text) -> bool:
-    return sum(old.weight(i) for i in region if len(new.places.get(old.keys[i], ())) <= 1) >= MIN_UNIQUE_WEIGHT
+def _may_be_twin(origin: Origin, new: Text, match: Match) -> bool:
+    """The file has lost a copy of the text, and this one lacks the region's neighbours."""
+    twins = origin.region.twins
+    if not twins or count_twins(new.lines, (match.lines.start + 1, match.lines.stop)) >= twins:
+        return False
+    kept = _neighbours_kept(origin, new, match, play=1)
+    return 3 * sum(kept) < 2 * len(kept)
 
 
-def _has_context(comparison: Comparison, region: range, match: Match) -> bool:
-    old = comparison.old
-    telling = [i for i in range(len(old)) if i not in region and old.weight(i)]
-    return not telling or any(comparison.is_beside(i, match) for i in telling)
+def _is_credible(origin: Origin, new: Text, match: Match) -> bool:
+    """Text that is unmistakable speaks for itself. Other text needs one of its neighbours."""
+    assert origin.lines
+    old = origin.text
+    own_weight = sum(old.weight(i) for i in origin.lines if new.counts[old.keys[i]] <= 1)
+    kept = _neighbours_kept(origin, new, match, play=MIN_SLACK // 2)
+    return own_weight >= MIN_UNIQUE_WEIGHT or not kept or any(kept)
+
+
+def _neighbours_kept(origin: Origin, new: Text, match: Match, play: int) -> list[bool]:
+    """For each line of context with words: does it stand as far from the match as from the region, give or take?"""
+    assert origin.lines
+    old, region = origin.text, origin.lines
+    places = {i: i + match.lines.start - region.start for i in range(region.start)}
+    places |= {i: i + match.lines.stop - region.stop for i in range(region.stop, len(old))}
+    return [
+        old.keys[i] in new.keys[max(j - play, 0) : max(j + play + 1, 0)] for i, j in places.items() if old.weight(i)
+    ]
 
 
 def _moved_alone(old: Text, region: range, new: Text) -> Match | None:
+    """The region was the only one of its kind, and still is, though its neighbours are not beside it."""
     place = Text(new.keys).only_place_of(old.keys[region.start : region.stop])
-    if place is None:
+    if place is None or sum(map(old.weight, region)) < MIN_LONE_WEIGHT:
         return None
     lines = shifted(region, place - region.start)
     return Match(lines, Comparison(old, new).is_same(region, lines))

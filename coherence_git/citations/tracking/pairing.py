@@ -1,42 +1,39 @@
 """Finds what an edited line became, among the lines that the alignment left unmatched."""
 
-import re
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from coherence_git.citations.tracking.alignment import Alignment, Gap
+from coherence_git.citations.tracking.alignment import Alignment, Gap, Link
 from coherence_git.citations.tracking.brackets import statement_at
+from coherence_git.citations.tracking.reflow import reflow
 from coherence_git.citations.tracking.similarity import character_similarity, clip, line_similarity
 from coherence_git.citations.tracking.text import Text
 
-CANDIDATES = 8
+# Limits on the work spent on one line.
+CANDIDATES = 6
 MAX_GAP_LINES = 12
 MAX_POOL = 5000
-MAX_REFLOW_CHARACTERS = 20_000
+
+# A pair's score blends the lines' similarity with that of their neighbours, and favours staying put.
 CONTEXT_SHARE = 0.35
 IN_PLACE_BONUS = 0.15
-MIN_IN_PLACE = 0.4
-MIN_REPLACED = 0.2
+NEAR_BONUS = 0.05
 NEAR_LINES = 8
+
+# The further a line is said to have gone, the more alike the two must be.
+MIN_REPLACED = 0.2
+MIN_IN_PLACE = 0.4
 MIN_NEAR = 0.7
+MIN_ELSEWHERE = 0.72
+MIN_CLOSE = 0.8
+MIN_KEPT_CONTEXT = 0.7
 MIN_TRAVELLED_CONTEXT = 0.6
 MIN_TELLING_WEIGHT = 15
-MIN_ELSEWHERE = 0.72
-MIN_REFLOWED = 0.8
+
 MIN_JOIN_GAIN = 0.05
-
-_TOKEN = re.compile(r"\w+|\S")
-
-
-class Link(NamedTuple):
-    """The new lines that an old line became."""
-
-    old: int
-    new: range
-    similarity: float
+REFLOW_MARGIN = 0.25
 
 
 class Pairing:
@@ -46,16 +43,30 @@ class Pairing:
         self._alignment = alignment
         self._old, self._new = alignment.old, alignment.new
         self._similarity = lru_cache(maxsize=4096)(self._compare)
+        self._gaps_at = lru_cache(maxsize=1024)(alignment.gaps_at)
         self._choices: dict[int, list[tuple[float, int]]] = {}
         self._token_maps: dict[Gap, dict[int, Link]] = {}
 
     def link(self, line: int) -> Link | None:
-        paired, reflowed = self._partner(line), self._reflowed(line)
-        if reflowed and (not paired or (reflowed.similarity > paired.similarity and paired.new[0] in reflowed.new)):
-            return reflowed
-        if reflowed and paired and reflowed.similarity > paired.similarity + 0.25:
-            return reflowed
-        return paired
+        paired = self._touched_up(line) or self._partner(line)
+        if paired and paired.similarity >= MIN_CLOSE and not self._is_shorter(line, paired.new[0]):
+            return paired
+        reflowed = self._reflowed(line)
+        if not paired or not reflowed:
+            return paired or reflowed
+        margin = 0 if paired.new[0] in reflowed.new else REFLOW_MARGIN
+        return reflowed if reflowed.similarity > paired.similarity + margin else paired
+
+    def _is_shorter(self, i: int, j: int) -> bool:
+        return len(self._new.keys[j]) < len(self._old.keys[i])
+
+    def _touched_up(self, i: int) -> Link | None:
+        """The commonest edit needs no search: one line gave way to one much like it, and is itself nowhere."""
+        gap, *others = self._gaps_at(i)
+        if others or not len(gap.old) == len(gap.new) == 1 or self._old.keys[i] in self._new.counts:
+            return None
+        similarity = line_similarity(self._old.lines[i], self._new.lines[gap.new.start])
+        return Link(i, gap.new, similarity) if similarity >= MIN_CLOSE else None
 
     def _partner(self, i: int) -> Link | None:
         for score, j in self._ranked(i)[:3]:
@@ -82,18 +93,20 @@ class Pairing:
         return similarity
 
     def _rivals(self, i: int, j: int) -> set[int]:
-        neighbours = _near(self._alignment.gaps_at(i)[0].old, i)
+        neighbours = _near(self._gaps_at(i)[0].old, i)
         return {*_most_alike(self._new.keys[j], self._old_pool), *(n for n in neighbours if self._old.keys[n])} - {i}
 
     def _prefers(self, rival: int, j: int, score: float, i: int) -> bool:
         """Whether another old line has the better claim to a new one, and nothing better to take."""
+        if _blend(self._similarity(rival, j), 1) + IN_PLACE_BONUS < score:
+            return False
         claim = self._score(rival, j)
         return (claim, -rival) > (score, -i) and claim >= max(self._ranked(rival), default=(0.0, 0))[0]
 
     def _ranked(self, i: int) -> list[tuple[float, int]]:
         if i not in self._choices:
             candidates = set(_most_alike(self._old.keys[i], self._new_pool))
-            for gap in self._alignment.gaps_at(i):
+            for gap in self._gaps_at(i):
                 candidates.update(_near(gap.new, gap.new.start + i - gap.old.start))
             scored = [(score, j) for j in candidates if self._new.keys[j] and (score := self._score(i, j))]
             self._choices[i] = sorted(scored, key=lambda choice: (-choice[0], choice[1]))
@@ -104,27 +117,35 @@ class Pairing:
         similarity = self._similarity(i, j)
         if similarity < MIN_REPLACED:
             return 0
-        gaps = self._alignment.gaps_at(i)
-        gap = next((gap for gap in gaps if j in gap.new), None)
-        context = self._context(i, j)
-        score = (1 - CONTEXT_SHARE) * similarity + CONTEXT_SHARE * context
-        if gap is None:
-            is_near = any(gap.new.start - NEAR_LINES <= j < gap.new.stop + NEAR_LINES for gap in gaps)
-            if is_near and similarity >= MIN_NEAR and self._is_rare(i, j):
-                return score + IN_PLACE_BONUS / 3
-            is_alike = score >= MIN_ELSEWHERE or similarity == 1
-            return score if is_alike and self._is_telling(i, j, context) else 0
-        replaced = len(gap.old) == len(gap.new) and i - gap.old.start == j - gap.new.start
-        if similarity < MIN_IN_PLACE and not (replaced and context > 0.7):
+        gaps = self._gaps_at(i)
+        for gap in gaps:
+            if j in gap.new:
+                return self._score_in_place(i, j, gap, similarity)
+        if _blend(similarity, 1) < MIN_ELSEWHERE:
             return 0
-        return score + IN_PLACE_BONUS
+        context = self._context(i, j)
+        score = _blend(similarity, context)
+        is_near = any(gap.new.start - NEAR_LINES <= j < gap.new.stop + NEAR_LINES for gap in gaps)
+        if is_near and similarity >= MIN_NEAR and self._is_rare(i, j):
+            return score + NEAR_BONUS
+        return score if (score >= MIN_ELSEWHERE or similarity == 1) and self._is_telling(i, j, context) else 0
+
+    def _score_in_place(self, i: int, j: int, gap: Gap, similarity: float) -> float:
+        """A line that took another's very place, between the same neighbours, may be little like it."""
+        replaced = len(gap.old) == len(gap.new) and i - gap.old.start == j - gap.new.start
+        if similarity < MIN_IN_PLACE and not replaced:
+            return 0
+        context = self._context(i, j)
+        if similarity < MIN_IN_PLACE and context < MIN_KEPT_CONTEXT:
+            return 0
+        return _blend(similarity, context) + IN_PLACE_BONUS
 
     def _is_telling(self, i: int, j: int, context: float) -> bool:
         """A short or repeated line has moved only if its surroundings came along."""
         return context >= MIN_TRAVELLED_CONTEXT or (self._is_rare(i, j) and self._old.weight(i) >= MIN_TELLING_WEIGHT)
 
     def _is_rare(self, i: int, j: int) -> bool:
-        once = len(self._old.places[self._old.keys[i]]) == 1 == len(self._new.places[self._new.keys[j]])
+        once = self._old.repeats(i) == 1 == self._new.repeats(j)
         return once and self._old.weight(i) > 0
 
     def _context(self, i: int, j: int) -> float:
@@ -144,12 +165,16 @@ class Pairing:
         return _pool(self._new, self._alignment.free_new)
 
     def _reflowed(self, i: int) -> Link | None:
-        for gap in self._alignment.gaps_at(i):
+        for gap in self._gaps_at(i):
             if gap not in self._token_maps:
-                self._token_maps[gap] = _reflow(self._old, self._new, gap)
+                self._token_maps[gap] = reflow(self._old, self._new, gap)
             if link := self._token_maps[gap].get(i):
                 return link
         return None
+
+
+def _blend(similarity: float, context: float) -> float:
+    return (1 - CONTEXT_SHARE) * similarity + CONTEXT_SHARE * context
 
 
 def _pool(text: Text, lines: list[int]) -> dict[int, str]:
@@ -170,24 +195,3 @@ def _neighbours(text: Text, line: int, step: int) -> list[str]:
     """Up to three lines that are not blank, nearest first."""
     keys = text.keys[line + 1 : line + 7] if step > 0 else text.keys[max(line - 6, 0) : line][::-1]
     return [key for key in keys if key][:3]
-
-
-def _reflow(old: Text, new: Text, gap: Gap) -> dict[int, Link]:
-    """Old lines whose tokens are still together, wherever the line breaks now fall."""
-    size = sum(len(old.keys[i]) for i in gap.old) + sum(len(new.keys[j]) for j in gap.new)
-    if not gap.new or size > MAX_REFLOW_CHARACTERS:
-        return {}
-    left = [(token, i) for i in gap.old for token in _TOKEN.findall(old.lines[i])]
-    right = [(token, j) for j in gap.new for token in _TOKEN.findall(new.lines[j])]
-    tokens = [token for token, _ in right]
-    reached: dict[int, list[int]] = {}
-    for block in Indel.editops([token for token, _ in left], tokens).as_matching_blocks():
-        for step in range(block.size):
-            reached.setdefault(left[block.a + step][1], []).append(block.b + step)
-    links = {}
-    for i, places in reached.items():
-        first, last = places[0], places[-1]
-        similarity = character_similarity(old.keys[i], "".join(tokens[first : last + 1]))
-        if similarity >= MIN_REFLOWED and old.weight(i) >= 4:
-            links[i] = Link(i, range(right[first][1], right[last][1] + 1), similarity)
-    return links

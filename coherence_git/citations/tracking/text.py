@@ -1,13 +1,15 @@
 """One version of a file, with the views of it that comparisons share."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _NOT_WORD = re.compile(r"\W+")
 # No single line outweighs a few ordinary ones, however long it is.
 MAX_WEIGHT = 40
+# Stands in for a line that nothing may match.
+BLOT = "\0"
 
 
 def key_of(line: str) -> str:
@@ -15,9 +17,14 @@ def key_of(line: str) -> str:
     return "".join(line.split())
 
 
+@lru_cache(maxsize=16384)
+def _count_letters(start: str) -> int:
+    return len(_NOT_WORD.sub("", start))
+
+
 def weight_of(key: str) -> int:
     """How much a line says. Blank lines and bare punctuation say nothing."""
-    return min(len(_NOT_WORD.sub("", key[: 4 * MAX_WEIGHT])), MAX_WEIGHT)
+    return min(_count_letters(key[: 4 * MAX_WEIGHT]), MAX_WEIGHT)
 
 
 class Text:
@@ -32,6 +39,10 @@ class Text:
     @cached_property
     def keys(self) -> list[str]:
         return list(map("".join, map(str.split, self.lines)))
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.keys)
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
@@ -61,6 +72,9 @@ class Text:
         offsets = self._joined.find(needle, middle), self._joined.rfind(needle, 0, middle + len(needle))
         places = [self._joined.count("\n", 0, offset) for offset in offsets if offset >= 0]
         return min(places, key=lambda place: abs(place - expected), default=None)
+
+    def repeats(self, number: int) -> int:
+        return self.counts[self.keys[number]]
 
     def weight(self, number: int) -> int:
         return weight_of(self.keys[number])

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from coherence_git.citations.tracking.comparison import Comparison, Match
-from coherence_git.citations.tracking.model import Location, Region, same_text, split_lines
+from coherence_git.citations.tracking.model import MIN_SETTLED_SHARE, Location, Region, same_text, split_lines
 from coherence_git.citations.tracking.origin import Origin, follow_excerpt
 from coherence_git.citations.tracking.text import NO_TEXT, Text
 from coherence_git.citations.tracking.versions import Versions, is_binary
@@ -16,9 +16,6 @@ from coherence_git.git.snapshot import CommitSnapshot, Snapshot
 
 if TYPE_CHECKING:
     from coherence_git.citations.tracking.elsewhere import Search
-
-# With less than this left in place, what remains may be a stub, and the region itself in another file.
-MIN_SETTLED_SHARE = 0.6
 
 GONE = Location("gone", None, None)
 
@@ -125,8 +122,8 @@ class _Batch:
             return self._whole_file(region, found.path)
         if found and found.match and (in_place == GONE or found.match.share > MIN_SETTLED_SHARE):
             return _location(region, found.path, found.match)
-        if in_place == GONE and not search.is_complete:
-            return Location("unknown", None, None, "files that it may have moved to are not in this clone")
+        if in_place == GONE and (unread := search.blind_spot(region)):
+            return Location("unknown", None, None, f"it may have moved to {unread}, which this clone cannot read")
         return in_place
 
     def _origin(self, region: Region, old: Text | None) -> Origin | None:
