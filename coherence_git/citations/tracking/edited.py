@@ -125,7 +125,7 @@ def _as_block(alignment: Alignment, links: list[Link], region: range, start: int
             if stop is None:
                 return None
             kept = sum(1 for link in links if start <= link.new.start < stop)
-            opening_held = links[0].old == region.start and links[0].similarity >= MIN_OPENING and kept > 1
+            opening_held = links[0].old == region.start and links[0].similarity >= MIN_OPENING
             return range(start, stop) if opening_held or 3 * kept >= 2 * len(links) else None
     return None
 
