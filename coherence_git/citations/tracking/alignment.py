@@ -90,9 +90,8 @@ class Alignment:
 
     def _link_moved_blocks(self) -> None:
         added = defaultdict(list)
-        for j, i in enumerate(self.backward):
-            if i == FREE:
-                added[self.new.keys[j]].append(j)
+        for j in [j for j, i in enumerate(self.backward) if i == FREE]:
+            added[self.new.keys[j]].append(j)
         blocks = []
         reach: dict[int, int] = {}
         for i in [i for i, j in enumerate(self.forward) if j == FREE]:
@@ -102,7 +101,8 @@ class Alignment:
                     if reach.get(j - i, 0) <= i:
                         block = self._grow(i, j)
                         reach[j - i] = block.old_stop
-                        blocks.append((-self._evidence(block), abs(j - i), block, i))
+                        if block.size > 1:
+                            blocks.append((-self._evidence(block), abs(j - i), block, i))
         for _, _, block, i in sorted(blocks):
             j = i + block.new - block.old
             if self.forward[i] == FREE == self.backward[j]:

@@ -45,8 +45,6 @@ def _match(a: list[str], b: list[str], a_start: int, b_start: int, depth: int) -
     if a == b:
         yield Run(a_start, b_start, len(a))
         return
-    if not a or not b:
-        return
     anchors = _unique_runs(a, b) if depth < MAX_DEPTH else []
     if not anchors:
         yield from (Run(a_start + i, b_start + j, size) for i, j, size in _match_repeated(a, b))
@@ -55,9 +53,11 @@ def _match(a: list[str], b: list[str], a_start: int, b_start: int, depth: int) -
         i, j = before.old_stop, before.new_stop
         left, right = a[i : after.old], b[j : after.new]
         head, tail = _common_ends(left, right)
-        yield Run(a_start + i, b_start + j, head)
+        if head:
+            yield Run(a_start + i, b_start + j, head)
         left, right = left[head : len(left) - tail], right[head : len(right) - tail]
-        yield from _match(left, right, a_start + i + head, b_start + j + head, depth + 1)
+        if not set(left).isdisjoint(right):
+            yield from _match(left, right, a_start + i + head, b_start + j + head, depth + 1)
         yield Run(a_start + after.old - tail, b_start + after.new - tail, tail + after.size)
 
 
