@@ -1,11 +1,10 @@
 """Which of the target's files hold the lines that are being looked for. Each file is read once."""
 
+import codecs
+import string
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
-from pathlib import PurePosixPath
 
-from coherence_git.citations.tracking.model import split_lines
-from coherence_git.citations.tracking.text import Text
 from coherence_git.citations.tracking.versions import is_binary
 from coherence_git.git.objects import MissingObject
 from coherence_git.git.snapshot import Snapshot
@@ -14,15 +13,28 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_SCANNED_BYTES = 256 * 1024 * 1024
 MAX_HOLDERS = 100
 
+# Lines are looked up by their words alone, so that a file is found even if a formatter went over it.
+_NOT_WORDS = (string.punctuation + " \t\r\f\v").encode()
+
 
 def name_of(path: str) -> str:
     """A file's name without folder, extension or case."""
-    return PurePosixPath(path).stem.lower()
+    return path.rpartition("/")[2].removesuffix(kind_of(path)).lower()
+
+
+def kind_of(path: str) -> str:
+    """A file's extension, with its dot."""
+    stem, dot, extension = path.rpartition("/")[2].rpartition(".")
+    return dot + extension if stem else ""
 
 
 def path_likeness(a: str, b: str) -> int:
     """How many folder and file names two paths share."""
     return len(set(a.split("/")) & set(b.split("/")))
+
+
+def _words_of(key: str) -> bytes:
+    return key.encode("utf-8", "surrogateescape").translate(None, _NOT_WORDS)
 
 
 class Candidates:
@@ -31,16 +43,17 @@ class Candidates:
         self.unreadable: set[str] = set()
         self.with_blob: dict[str, list[str]] = defaultdict(list)
         self.with_name: dict[str, list[str]] = defaultdict(list)
-        self._holders: dict[str, list[str]] = defaultdict(list)
+        self._holders: dict[bytes, list[str]] = defaultdict(list)
         for path in sorted(files):
             self.with_blob[files[path]].append(path)
             self.with_name[name_of(path)].append(path)
-        kinds = {PurePosixPath(path).suffix for path in lost_paths}
+        kinds = {kind_of(path) for path in lost_paths}
         if wanted:
-            self._scan(target, sorted(files, key=lambda path: (PurePosixPath(path).suffix not in kinds, path)), wanted)
+            self._scan(target, sorted(files, key=lambda path: (kind_of(path) not in kinds, path)), wanted)
 
     def _scan(self, target: Snapshot, paths: Iterable[str], wanted: Set[str]) -> None:
         budget = MAX_SCANNED_BYTES
+        lines = set(map(_words_of, wanted)) - {b""}
         for path in paths:
             try:
                 data = b"" if (target.size(path) or 0) > MAX_FILE_BYTES else target.read(path) or b""
@@ -48,14 +61,14 @@ class Candidates:
                 self.unreadable.add(path)
                 continue
             if not is_binary(data):
-                for key in set(Text(split_lines(data)).keys) & wanted:
-                    self._holders[key].append(path)
+                for line in lines.intersection(data.removeprefix(codecs.BOM_UTF8).translate(None, _NOT_WORDS).split()):
+                    self._holders[line].append(path)
                 budget -= len(data)
             if budget < 0:
                 return
 
     def holders(self, key: str) -> list[str]:
-        return self._holders.get(key, [])
+        return self._holders.get(_words_of(key), [])
 
     def votes(self, weights: Mapping[str, float]) -> list[tuple[str, float]]:
         """Files by the weight of these lines that they hold, heaviest first."""

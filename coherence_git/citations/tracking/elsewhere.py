@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import islice
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from coherence_git.citations.tracking.candidates import Candidates, name_of, path_likeness
+from coherence_git.citations.tracking.candidates import Candidates, kind_of, name_of, path_likeness
 from coherence_git.citations.tracking.comparison import Comparison, Match
 from coherence_git.citations.tracking.diff import common_runs
 from coherence_git.citations.tracking.model import Region
@@ -56,10 +55,10 @@ class Search:
 
     def blind_spot(self, region: Region) -> str | None:
         """A changed file of the region's kind that this clone cannot read."""
-        root, kind = self._versions.root(region.commit), PurePosixPath(region.path).suffix
+        root, kind = self._versions.root(region.commit), kind_of(region.path)
         for path in sorted(self._candidates.unreadable):
             is_unchanged = root and self._versions.blob_in(root, path) == self._candidates.files[path]
-            if PurePosixPath(path).suffix == kind and not is_unchanged:
+            if kind_of(path) == kind and not is_unchanged:
                 return path
         return None
 
@@ -187,7 +186,7 @@ class Search:
         return {key: weight_of(key) * (1, 0.5, 0)[min(shared[key], 2)] for key in keys}
 
     def _siblings(self, root: str, path: str) -> tuple[str, ...]:
-        kind = PurePosixPath(path).suffix
+        kind = kind_of(path)
         blobs = [blob for name, blob in self._versions.files_beside(root, path).items() if name.endswith(kind)]
         return tuple(blobs[:: 1 + len(blobs) // (SIBLINGS_READ + 1)])
 
