@@ -48,6 +48,7 @@ class Alignment:
             for run in weak
             for step in range(run.size)
             if self.forward[run.old + step] == FREE == self.backward[run.new + step]
+            and not self.lost_a_twin(run.old + step)
         }
 
     @cached_property
@@ -76,6 +77,10 @@ class Alignment:
         after = range(start, matched[bisect_left(matched, start)])
         before = range(matched[bisect_left(matched, stop) - 1] + 1, stop)
         return [Gap(range(above + 1, below), new) for new in dict.fromkeys([after, before])]
+
+    def lost_a_twin(self, line: int) -> bool:
+        """Then the diff's word is not enough for which copy is left: the neighbours decide."""
+        return self.old.weight(line) > 0 and self.new.counts[self.old.keys[line]] < self.old.repeats(line)
 
     def _link(self, run: Run) -> None:
         self.forward[run.old : run.old_stop] = range(run.new, run.new_stop)

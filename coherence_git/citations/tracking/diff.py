@@ -78,7 +78,7 @@ def _unique_runs(a: list[str], b: list[str]) -> list[Run]:
     pairs = [(i, place[key]) for i, key in enumerate(a) if key in place]
     runs: list[Run] = []
     start = end = shift = 0
-    for i, j in increasing_chain(pairs):
+    for i, j in _increasing_chain(pairs):
         if j - i != shift or (i != end and a[end:i] != b[end + shift : j]):
             runs.append(Run(start, start + shift, end - start))
             start, shift = i, j - i
@@ -86,7 +86,7 @@ def _unique_runs(a: list[str], b: list[str]) -> list[Run]:
     return [*runs, Run(start, start + shift, end - start)] if pairs else []
 
 
-def increasing_chain(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _increasing_chain(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """The longest subsequence of pairs whose second members rise."""
     seconds = [j for _, j in pairs]
     if seconds == sorted(seconds):

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from coherence_git.citations.tracking.comparison import Comparison, Match, shifted
-from coherence_git.citations.tracking.model import Region, count_twins
+from coherence_git.citations.tracking.model import MIN_SETTLED_SHARE, Region, count_twins
 from coherence_git.citations.tracking.text import BLOT, Text
 
 MAX_VOTES_PER_LINE = 200
@@ -45,9 +45,11 @@ def follow_excerpt(origin: Origin, new: Text) -> Match | None:
         match = _in_likeliest_part(origin, rest, expected)
         if match and match.same and _may_be_twin(origin, new, match):
             return None
-    if match and _is_credible(origin, new, match):
+    if match and not _is_credible(origin, new, match):
+        match = None
+    if origin.region.twins or (match and (match.same or match.share >= MIN_SETTLED_SHARE)):
         return match
-    return None if origin.region.twins else _moved_alone(old, region, new)
+    return _moved_alone(old, region, new) or match
 
 
 def _in_likeliest_part(origin: Origin, new: Text, expected: int) -> Match | None:

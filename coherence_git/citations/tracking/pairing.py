@@ -23,7 +23,7 @@ NEAR_BONUS = 0.05
 NEAR_LINES = 8
 
 # The further a line is said to have gone, the more alike the two must be.
-MIN_REPLACED = 0.2
+MIN_REPLACED = 0.12
 MIN_IN_PLACE = 0.4
 MIN_NEAR = 0.7
 MIN_ELSEWHERE = 0.72
@@ -137,6 +137,8 @@ class Pairing:
             return 0
         context = self._context(i, j)
         if similarity < MIN_IN_PLACE and context < MIN_KEPT_CONTEXT:
+            return 0
+        if similarity == 1 and context < MIN_TRAVELLED_CONTEXT and self._alignment.lost_a_twin(i):
             return 0
         return _blend(similarity, context) + IN_PLACE_BONUS
 
