@@ -94,10 +94,6 @@ CHANGES = {
         {"net.py": NET.replace("MAX_TRIES", "5"), "copy.py": NET},
         Location("changed", "net.py", RETRY_LINES),
     ),
-    "moved out, leaving a stub": (
-        {"net.py": NET.replace(RETRY, "def send_with_retries(request):\n    return core.go(request)\n"), "c.py": RETRY},
-        Location("moved", "c.py", (1, 5)),
-    ),
 }
 
 
@@ -109,6 +105,18 @@ def test_a_region_follows_each_kind_of_change(history, name, from_excerpt):
     region = excerpt_of(NET, RETRY_LINES) if from_excerpt else history.cite("net.py", RETRY_LINES)
     history.commit(change)
     assert history.locate(region) == expected
+
+
+def test_a_stub_is_passed_over_only_if_history_shows_that_the_fuller_copy_is_new(history):
+    stub = "def send_with_retries(request):\n    return core.go(request)\n"
+    moved = history.follow({"net.py": NET}, {"net.py": NET.replace(RETRY, stub), "core.py": RETRY})
+    assert moved == Location("moved", "core.py", (1, 5))
+    assert history.locate(excerpt_of(NET, RETRY_LINES)) == Location("changed", "net.py", (11, 12))
+
+
+def test_without_history_text_that_several_other_files_have_is_not_the_region(history):
+    history.commit({"net.py": NET.replace(RETRY, ""), "a.py": RETRY, "b.py": RETRY})
+    assert history.locate(excerpt_of(NET, RETRY_LINES)) == GONE
 
 
 @pytest.mark.parametrize("twin_after", [RETRY, "import os\n" + RETRY])

@@ -146,6 +146,9 @@ class Search:
                 evidence = _evidence(origin, arrived, match, weights)
                 if evidence >= (needed if same else MIN_EVIDENCE_IN_DOUBT):
                     found[Found(candidate, match._replace(same=same))] = same, evidence, path_likeness(candidate, path)
+        if root is None and len(found) > 1:
+            # Nothing shows which file gained the text, and one that several have is likely to be an old copy.
+            return None
         return max(found, key=found.__getitem__, default=None)
 
     def _departed(self, origin: Origin, path: str) -> list[str]:

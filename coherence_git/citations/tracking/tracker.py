@@ -85,9 +85,14 @@ class _Batch:
                 yield region, self._whole_file(region, path)
             else:
                 match = follow_excerpt(origin, comparison.new) if origin.is_excerpt else comparison.follow(origin.lines)
-                if match is None or (len(origin.lines) > 1 and not match.same and match.share < MIN_SETTLED_SHARE):
+                if match is None or self._may_be_stub(origin, match):
                     self._lost.append(region)
                 yield region, _location(region, path, match) if match else GONE
+
+    def _may_be_stub(self, origin: Origin, match: Match) -> bool:
+        """Only the old commit can show that a fuller copy in another file is new, and not an old twin."""
+        is_slight = not match.same and match.share < MIN_SETTLED_SHARE and len(origin.lines or ()) > 1
+        return is_slight and self._versions.root(origin.region.commit) is not None
 
     def look_elsewhere(self) -> None:
         if not self._lost:
