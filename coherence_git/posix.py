@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -37,3 +38,19 @@ def detach() -> None:
         os.setsid()
     os.closerange(3, min(os.sysconf("SC_OPEN_MAX"), 65536))
     os.nice(10)
+
+
+def kill_group(leader: int) -> None:
+    """Kill a process that leads its own session, and everything that it started."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        pass
+    return True

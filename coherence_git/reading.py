@@ -150,7 +150,7 @@ def parse_yaml(text: str, name: str, first_line: int = 1) -> Any:
                     seen.add(key.value)
             return super().construct_mapping(node, deep)
 
-    Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
+    Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
     try:
         _check_yaml_limits(text, name, first_line)
         return yaml.load(text, Loader)
@@ -169,7 +169,7 @@ def _check_yaml_limits(text: str, name: str, first_line: int) -> None:
     sizes: dict[str | None, int] = {}
     nodes = aliases = 0
     for event in yaml.parse(text, yaml.SafeLoader):
-        line = first_line + event.start_mark.line
+        line = first_line + (event.start_mark.line if event.start_mark else 0)
         nodes += 1
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, nodes))

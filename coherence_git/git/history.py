@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from coherence_git.errors import InputError
 from coherence_git.git.process import GitError
@@ -24,6 +25,11 @@ class Commit:
     @property
     def subject(self) -> str:
         return self.message.strip().partition("\n")[0]
+
+    @property
+    def committed(self) -> datetime:
+        # Git accepts dates that Python's calendar does not reach.
+        return datetime.fromtimestamp(min(self.commit_time, 2**37), UTC)
 
     @property
     def first_parent(self) -> str | None:
@@ -96,10 +102,10 @@ def changes_between(repo: Repository, old: str | None, new: str, *, renames: boo
     return _diff(repo, (start, new), "", renames).get("", [])
 
 
-def changes_of(repo: Repository, commits: Sequence[Commit]) -> dict[str, list[FileChange]]:
+def changes_of(repo: Repository, commits: Sequence[Commit], *, renames: bool = True) -> dict[str, list[FileChange]]:
     """What each commit changed against its first parent."""
     pairs = _lines(" ".join((commit.oid, *commit.parents[:1])) for commit in commits)
-    changes = _diff(repo, ("--stdin", "--root"), pairs, renames=True) if commits else {}
+    changes = _diff(repo, ("--stdin", "--root"), pairs, renames) if commits else {}
     return {commit.oid: changes.get(commit.oid, []) for commit in commits}
 
 

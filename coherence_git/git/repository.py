@@ -200,6 +200,10 @@ class Repository:
         """Whether a rebase or `git am` is under way in this working tree."""
         return (self.git_dir / "rebase-merge").is_dir() or (self.git_dir / "rebase-apply").is_dir()
 
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores this untracked path."""
+        return bool(self.git.fields("check-ignore", "-z", "--stdin", stdin=f"./{path}\0", ok=(0, 1, 128)))
+
     def require_worktree(self) -> Path:
         if self.worktree is None:
             raise InputError("this needs a working tree, and the repository has none here", "run it in a checkout")

@@ -1,0 +1,1 @@
+"""Immutable records on the data branch, and what is derived from them."""

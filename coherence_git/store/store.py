@@ -1,0 +1,252 @@
+"""The store: reading through the index, and locked, compare-and-swap writes."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from coherence_git.errors import EnvironmentFailure, InputError
+from coherence_git.git.objects import MissingObject, NewCommit, Signature
+from coherence_git.git.process import GitError
+from coherence_git.git.repository import RefUpdate, Repository
+from coherence_git.posix import file_lock
+from coherence_git.progress import with_progress
+from coherence_git.store.branch import DATA_BRANCH, DATA_REF, check_format, first_files, read_record, record_changes
+from coherence_git.store.index import Index
+from coherence_git.store.notes import NOTES_REF, commits_to_note, note_edits
+from coherence_git.store.record import Record
+from coherence_git.store.transaction import Transaction
+from coherence_git.text import listed
+
+LOCK_TIMEOUT_SECONDS = 300
+_SWAP_ATTEMPTS = 5
+# Git holds a ref's lock file for milliseconds; one this old was left by a kill.
+_ABANDONED_LOCK_SECONDS = 3
+
+RenderViews = Callable[[Sequence[Record]], Mapping[str, bytes | None]]
+
+
+class Unwritable(EnvironmentFailure):
+    """The store can be read here, but not written."""
+
+
+def state_folder(repo: Repository) -> Path:
+    """Where the cache, spool, locks and log are."""
+    return repo.common_dir / "coherence"
+
+
+class Store:
+    """The shared store, or with another `ref` a local one that has no notes and is never synced."""
+
+    def __init__(self, repo: Repository, ref: str = DATA_REF) -> None:
+        self.repo = repo
+        self.ref = ref
+        self.is_shared = ref == DATA_REF
+        self.index_file = state_folder(repo) / f"{'index' if self.is_shared else ref.rpartition('/')[2]}.sqlite"
+        self.tip: str | None = None
+        """The commit that the index shows: the branch's, or in a fresh clone the remote branch's."""
+        self.local_tip: str | None = None
+        self.notes_tip: str | None = None
+        self.allow_secrets = False
+        self._transaction: Transaction | None = None
+        self._is_locked = False
+        self._read_refs()
+
+    @property
+    def exists(self) -> bool:
+        return self.tip is not None
+
+    @cached_property
+    def index(self) -> Index:
+        if self.exists and os.access(self.repo.common_dir, os.W_OK):
+            index = Index.open(self.index_file)
+        else:
+            index = Index.private()
+        try:
+            self._bring_up_to_date(index)
+        except BaseException:
+            index.close()
+            raise
+        return index
+
+    def refresh(self) -> None:
+        """See what other processes have written since this store was opened."""
+        self._read_refs()
+        if self.exists and "index" in self.__dict__ and self.index.is_private:
+            self.close()
+        self._bring_up_to_date(self.index)
+
+    def close(self) -> None:
+        if "index" in self.__dict__:
+            self.__dict__.pop("index").close()
+
+    def resolve(self, typed: str, *kinds: str) -> str:
+        """The id that was meant by a unique prefix, among records of these kinds."""
+        matches = self.index.ids_starting(typed, kinds) if typed else []
+        if typed in matches or len(matches) == 1:
+            return matches[0]
+        noun = kinds[0] if kinds else "record"
+        if matches:
+            raise InputError(f"{typed!r} could be {listed(matches, 5)}", "type more of the id")
+        raise InputError(f"no {noun} has the id {typed!r}", f"see `git coherence {f'{noun} list' if kinds else 'log'}`")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out, with the index up to date. It nests."""
+        if self._is_locked:
+            yield
+            return
+        self.check_writable()
+        with self.exclusive():
+            self._is_locked = True
+            try:
+                self.refresh()
+                yield
+            finally:
+                self._is_locked = False
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """The lock alone, for work that does not read the store."""
+        folder = state_folder(self.repo)
+        folder.mkdir(exist_ok=True)
+        with file_lock(folder / f"{self.index_file.stem}.lock", LOCK_TIMEOUT_SECONDS) as won:
+            if not won:
+                raise EnvironmentFailure("another git coherence process is still writing", "try again when it is done")
+            yield
+
+    def check_writable(self) -> None:
+        if not all(os.access(folder, os.W_OK) for folder in (self.repo.common_dir, self.repo.objects_dir)):
+            raise Unwritable(f"{self.repo.common_dir} is read-only", "run this in a clone that you can write to")
+        if not self.is_shared:
+            return
+        if folder := self.repo.checkout_of(self.ref):
+            # The next commit made there would delete whatever was written in between.
+            raise Unwritable(f"{DATA_BRANCH} is checked out in {folder}", "switch that working tree to another branch")
+        if self.local_tip is None and self.repo.ref("refs/heads/coherence"):
+            remedy = "rename it with `git branch -m coherence NEW-NAME`"
+            raise Unwritable(f"a branch named coherence is in the way of {DATA_BRANCH}", remedy)
+
+    @contextmanager
+    def write(self, render_views: RenderViews | None = None) -> Iterator[Transaction]:
+        """A transaction that is on disk when the block ends. Inside another, it joins that one."""
+        if self._transaction:
+            yield self._transaction
+            return
+        with self.locked():
+            with self._staging() as transaction:
+                yield transaction
+                if records := transaction.records:
+                    self._publish(transaction, render_views(records) if render_views else {})
+            if self.local_tip:
+                self.settle()
+
+    @contextmanager
+    def rehearse(self, *, keep: bool = False) -> Iterator[Transaction]:
+        """A transaction that writes nothing. With `keep`, this process goes on seeing its records."""
+        if keep and not self.index.is_private:
+            shared, self.index = self.index, self.index.private_copy()
+            shared.close()
+        with self._staging() as transaction:
+            yield transaction
+            if not keep:
+                self.index.db.rollback()
+
+    @contextmanager
+    def _staging(self) -> Iterator[Transaction]:
+        self._transaction = Transaction(self.index, allow_secrets=self.allow_secrets)
+        try:
+            with self.index.transaction():
+                yield self._transaction
+        finally:
+            self._transaction = None
+
+    def _publish(self, transaction: Transaction, views: Mapping[str, bytes | None]) -> None:
+        for attempts_left in reversed(range(_SWAP_ATTEMPTS)):
+            commits = transaction.as_commits(self.signature(), {} if self.exists else first_files(), views)
+            new_tip = self.repo.objects.write_commits(self.tip, commits)
+            expected = self.local_tip
+            try:
+                self.swap(RefUpdate(self.ref, new_tip, expected))
+            except GitError:
+                # Git itself moved the branch, by a fetch perhaps. The records are as true on its new tip.
+                self._bring_up_to_date(self.index, force=True)
+                if self.local_tip == expected or not attempts_left:
+                    raise
+                for record in transaction.records:
+                    self.index.insert(record)
+            else:
+                self.tip = self.local_tip = new_tip
+                self.index.remember("store", {"tip": new_tip})
+                return
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the notes are known to show every record."""
+        return bool(self.index.recall("store", "notes") == [self.notes_tip, self.index.last_seq()])
+
+    def settle(self) -> None:
+        """Bring the notes level with the records. The branch moves first, so this also mends what a kill left."""
+        if not (self.is_shared and self.exists):
+            return
+        with self.locked():
+            if self.local_tip is None:
+                self.swap(RefUpdate(self.ref, self.tip, None))
+                self.local_tip = self.tip
+            noted_tip, noted_seq = self.index.recall("store", "notes") or (None, 0)
+            commits = commits_to_note(self.index, noted_seq if noted_tip == self.notes_tip else 0)
+            if edits := note_edits(self.repo.objects, self.index, self.notes_tip, commits):
+                commit = NewCommit(f"Update notes from {DATA_BRANCH}\n", self.signature(), edits)
+                new_tip = self.repo.objects.write_commits(self.notes_tip, [commit])
+                self.swap(RefUpdate(NOTES_REF, new_tip, self.notes_tip))
+                self.notes_tip = new_tip
+            with self.index.transaction():
+                self.index.remember("store", {"notes": [self.notes_tip, self.index.last_seq()]})
+
+    def signature(self) -> Signature:
+        return Signature(*self.repo.user, int(time.time()))
+
+    def swap(self, update: RefUpdate) -> None:
+        """Move one of the tool's own refs, under the lock."""
+        lock = self.repo.common_dir / f"{update.name}.lock"
+        with suppress(FileNotFoundError, NotADirectoryError):
+            for _ in range(10 * _ABANDONED_LOCK_SECONDS):
+                if time.time() - lock.stat().st_mtime > _ABANDONED_LOCK_SECONDS:
+                    break
+                time.sleep(0.1)
+            lock.unlink()
+        self.repo.update_refs([update], "git coherence")
+
+    def _read_refs(self) -> None:
+        refs = self.repo.refs(self.ref, NOTES_REF, f"refs/remotes/*/{DATA_BRANCH}")
+        self.local_tip, self.notes_tip = refs.get(self.ref), refs.get(NOTES_REF)
+        remote = sorted(name for name in refs if self.is_shared and name.startswith("refs/remotes/"))
+        fallback = refs.get(f"refs/remotes/origin/{DATA_BRANCH}", refs[remote[0]]) if remote else None
+        self.tip = self.local_tip or fallback
+
+    def _bring_up_to_date(self, index: Index, *, force: bool = False) -> None:
+        if index.recall("store", "tip") == self.tip and not force:
+            return
+        objects = self.repo.objects
+        with index.transaction():
+            # A writer may have been between moving the branch and committing the index.
+            self._read_refs()
+            if self.tip:
+                check_format(objects, self.tip, self.ref.removeprefix("refs/heads/"))
+            try:
+                changes = list(record_changes(objects, index.recall("store", "tip"), self.tip))
+                is_rewritten = any(entry is None for _, entry in changes)
+            except MissingObject:
+                is_rewritten = True
+            if is_rewritten:
+                index.reset()
+                changes = list(record_changes(objects, None, self.tip))
+            for path, entry in with_progress(changes, "Indexing records"):
+                assert entry
+                try:
+                    index.insert(read_record(objects, path, entry))
+                except InputError as error:
+                    index.reject(path, error.cause)
+            index.remember("store", {"tip": self.tip})

@@ -1,0 +1,65 @@
+"""Keeping users' text as text, and a few turns of phrase."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+# Control characters, bidirectional overrides, and the surrogates that stand for bytes that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN_PUNCTUATION = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]")
+_CODE_SPAN = re.compile(r"(?<![`\\])`([^`|]+)`(?!`)")
+_AGES = ((365 * 86400, "year"), (30 * 86400, "month"), (86400, "day"), (3600, "hour"), (60, "minute"))
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal. Tabs and newlines stay."""
+    return _UNPRINTABLE.sub(_escape, text.replace("\r\n", "\n"))
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return f"\\x{code & 0xFF:02x}" if code < 0x100 or 0xDC80 <= code <= 0xDCFF else f"\\u{code:04x}"
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    line = printable(" ".join(text.split()))
+    return line if width is None or len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def markdown_text(text: str, width: int | None = None) -> str:
+    """One line that Markdown shows as typed, but for its code spans: no HTML, link, table cell or @-mention."""
+    parts = _CODE_SPAN.split(one_line(text, width))
+    return "".join(f"`{part}`" if position % 2 else _markdown_prose(part) for position, part in enumerate(parts))
+
+
+def _markdown_prose(text: str) -> str:
+    inert = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@\u200b")
+    return _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", inert)
+
+
+def markdown_code(text: str) -> str:
+    """A code span that the text cannot end."""
+    line = one_line(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def markdown_block(text: str, language: str = "") -> str:
+    """A fenced block that the text cannot end."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 4 more`."""
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def age(then: datetime, now: datetime) -> str:
+    seconds = (now - then).total_seconds()
+    return next((f"{counted(int(seconds // unit), name)} ago" for unit, name in _AGES if seconds >= unit), "just now")
