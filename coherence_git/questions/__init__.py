@@ -1,0 +1,1 @@
+"""The queue of questions that every system adds to."""
