@@ -1,0 +1,1 @@
+"""Pin a region of code, follow it to another commit, and give a verdict."""

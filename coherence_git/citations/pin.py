@@ -1,0 +1,69 @@
+"""A citation as it is stored: what was cited, pinned so that it can be recognised later."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from coherence_git.citations.tracking.model import Region
+from coherence_git.errors import InputError
+
+Lines = tuple[int, int]
+_LINES_SUFFIX = re.compile(r"(?P<target>.+):L?(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9}))?", re.DOTALL)
+
+
+def split_citation(text: str) -> tuple[str, Lines | None]:
+    """`TARGET`, `TARGET:LINE` or `TARGET:FIRST-LAST`."""
+    match = _LINES_SUFFIX.fullmatch(text)
+    if match is None:
+        return text, None
+    first, last = int(match["first"]), int(match["last"] or match["first"])
+    if not 1 <= first <= last:
+        raise InputError(f"{text} is not a range of lines", "count from 1, and put the first line first")
+    return match["target"], (first, last)
+
+
+def join_citation(target: str, lines: Sequence[int] | None) -> str:
+    if lines is None:
+        return target
+    return f"{target}:{lines[0]}" if lines[0] == lines[1] else f"{target}:{lines[0]}-{lines[1]}"
+
+
+def text_digest(lines: Sequence[str]) -> str:
+    return hashlib.sha256("\n".join(lines).encode("utf-8", "surrogateescape")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Pin:
+    kind: Literal["file", "commit", "source"]
+    target: str
+    """A path, a commit id or a source id."""
+    lines: Lines | None = None
+    commit: str | None = None
+    blob: str | None = None
+    digest: str | None = None
+    """Of the cited text, which is all that stands for it where there is no excerpt."""
+    excerpt: tuple[str, ...] = ()
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    quote: str | None = None
+    uncommitted: bool = False
+
+    def __str__(self) -> str:
+        if self.kind == "commit":
+            return f"commit:{self.target[:12]}"
+        return join_citation(self.target if self.kind == "file" else f"source:{self.target}", self.lines)
+
+    @property
+    def region(self) -> Region:
+        return Region(self.target, self.lines, self.blob or "", self.commit, self.excerpt, self.before, self.after)
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Pin":
+        known = (name for name in stored if name in cls.__dataclass_fields__)
+        fields: dict[str, Any] = {n: tuple(stored[n]) if isinstance(stored[n], list) else stored[n] for n in known}
+        return cls(**fields)

@@ -1,0 +1,131 @@
+"""Checking a citation against what it names, and pinning it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from coherence_git.citations.pin import Lines, Pin, join_citation, split_citation, text_digest
+from coherence_git.citations.tracking.model import CONTEXT_LINES, split_lines
+from coherence_git.errors import InputError
+from coherence_git.git.snapshot import CommitSnapshot, Snapshot, WorktreeSnapshot
+from coherence_git.reading import MIB, check_size
+from coherence_git.store.secrets import looks_secret, refuse_secret_lines
+from coherence_git.store.store import Store
+from coherence_git.text import counted, one_line
+
+MAX_CITED_FILE_BYTES = 32 * MIB
+# A longer region is followed from its blob alone.
+MAX_EXCERPT_CHARACTERS = 64 * 1024
+_MAX_CONTEXT_CHARACTERS = 2000
+
+
+class Pinner:
+    """Pins citations in one snapshot. Paths are read from the caller's folder, or failing that from the top."""
+
+    def __init__(self, store: Store, snapshot: Snapshot, *, allow_ignored: bool = False) -> None:
+        self._store = store
+        self._repo = store.repo
+        self._snapshot = snapshot
+        self._committed = CommitSnapshot(store.repo, snapshot.commit)
+        self._allow_ignored = allow_ignored
+        self._read = lru_cache(maxsize=64)(self._read_file)
+        self._committed_lines = lru_cache(maxsize=64)(lambda path: split_lines(self._committed.read(path) or b""))
+        self._resolve_commit = lru_cache(maxsize=None)(self._repo.resolve_commit)
+        self._path_meant = lru_cache(maxsize=None)(self._find_path)
+
+    def pin(self, citation: str, quote: str | None = None) -> Pin:
+        """InputError, saying what is wrong with it, unless the citation and its quote hold."""
+        text: Sequence[str]
+        if citation.startswith("commit:"):
+            commit = self._resolve_commit(citation.removeprefix("commit:"))
+            message = self._repo.objects.require(commit).partition(b"\n\n")[2]
+            pin, text = Pin("commit", commit), split_lines(message)
+        elif citation.startswith("source:"):
+            pin, text = self._pin_source(*split_citation(citation.removeprefix("source:")))
+        else:
+            typed, lines = split_citation(citation)
+            # A file's own name may end in what looks like a line number.
+            if lines and not self._exists(self._path_meant(typed)) and self._exists(self._path_meant(citation)):
+                typed, lines = citation, None
+            pin, text = self._pin_file(self._path_meant(typed), lines)
+        if quote is not None and not (quote.strip() and _squeezed(quote) in _squeezed("\n".join(text))):
+            raise InputError(f"the quote {one_line(quote, 60)!r} is not in {pin}", "copy it from the cited lines")
+        return replace(pin, quote=quote)
+
+    def pin_lines(self, path: str, lines: Lines | None) -> Pin:
+        """For a path that is known to be from the top."""
+        return self._pin_file(path, lines)[0]
+
+    def _find_path(self, typed: str) -> str:
+        path = self._repo.relative_path(typed)
+        if self._repo.prefix and not self._exists(path) and ".." not in typed.split("/"):
+            from_top = self._repo.relative_path(typed, from_top=True)
+            return from_top if self._exists(from_top) else path
+        return path
+
+    def _exists(self, path: str) -> bool:
+        return self._snapshot.size(path) is not None
+
+    def _pin_source(self, typed: str, lines: Lines | None) -> tuple[Pin, Sequence[str]]:
+        source = self._store.index.with_id(self._store.resolve(typed, "source"))[0]
+        text = [] if source.get("binary") else split_lines(source.body.encode())
+        return Pin("source", source.id, lines), _cited(text, lines, f"source:{source.id}")
+
+    def _pin_file(self, path: str, lines: Lines | None) -> tuple[Pin, Sequence[str]]:
+        blob, text = self._read(path)
+        if text is None and lines:
+            raise InputError(f"{path} is binary and has no lines", "cite the whole file")
+        cited = _cited(text or [], lines, path)
+        pin = Pin("file", path, lines, self._snapshot.commit, blob)
+        if lines and sum(map(len, cited)) + len(cited) <= MAX_EXCERPT_CHARACTERS:
+            assert text
+            if not self._store.allow_secrets:
+                refuse_secret_lines(text, lines, path)
+            before, after = text[max(0, lines[0] - 1 - CONTEXT_LINES) : lines[0] - 1], text[lines[1] :][:CONTEXT_LINES]
+            pin = replace(pin, excerpt=tuple(cited), before=_context(before), after=_context(after))
+        elif text is not None:
+            pin = replace(pin, digest=text_digest(cited))
+        committed_blob = self._committed.blob_id(path)
+        if committed_blob == blob:
+            return pin, cited
+        committed = self._committed_lines(path) if committed_blob else None
+        if text is not None and committed == text:
+            # Only the line endings differ, as under core.autocrlf.
+            return replace(pin, blob=committed_blob), cited
+        is_committed = bool(lines and committed and occurrences(cited, committed) >= occurrences(cited, text or []))
+        return replace(pin, uncommitted=not is_committed), cited
+
+    def _read_file(self, path: str) -> tuple[str, list[str] | None]:
+        is_worktree = isinstance(self._snapshot, WorktreeSnapshot)
+        if not path or self._snapshot.is_folder(path):
+            raise InputError(f"{path or '.'} is a directory", "cite a file in it")
+        check_size(self._snapshot.size(path) or 0, path, MAX_CITED_FILE_BYTES)
+        data = self._snapshot.read(path)
+        if data is None:
+            where = "the working tree" if is_worktree else f"commit {(self._snapshot.commit or '')[:7]}"
+            raise InputError(f"{path} is not a file in {where}", "check the path; a symbolic link cannot be cited")
+        if is_worktree and not (self._allow_ignored or self._committed.blob_id(path) or path in self._snapshot.files()):
+            raise InputError(f"{path} is ignored by git, or in a submodule", "pass --allow-ignored to store its lines")
+        return self._repo.objects.blob_id(data), None if b"\0" in data[:8000] else split_lines(data)
+
+
+def occurrences(excerpt: Sequence[str], text: Sequence[str]) -> int:
+    """How often these lines stand in the text, whatever their indentation."""
+    needle, haystack = ("".join(f"\n{line.strip()}\n" for line in lines) for lines in (excerpt, text))
+    return haystack.count(needle)
+
+
+def _cited(text: Sequence[str], lines: Lines | None, name: str) -> Sequence[str]:
+    if lines and lines[1] > len(text):
+        cause = f"{join_citation(name, lines)} is out of range: it has {counted(len(text), 'line')}"
+        raise InputError(cause, "correct the line numbers")
+    return text[lines[0] - 1 : lines[1]] if lines else text
+
+
+def _context(lines: Sequence[str]) -> tuple[str, ...]:
+    text = "\n".join(lines)
+    return tuple(lines) if len(text) <= _MAX_CONTEXT_CHARACTERS and not looks_secret(text) else ()
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())

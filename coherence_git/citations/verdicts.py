@@ -1,0 +1,148 @@
+"""Whether a citation holds in a snapshot. Verdicts depend on the commit asked about, so they are cached, not stored."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from coherence_git import __version__
+from coherence_git.citations.pin import Lines, Pin, join_citation, text_digest
+from coherence_git.citations.tracking.model import Location, State, split_lines
+from coherence_git.git.objects import MissingObject
+from coherence_git.git.snapshot import Snapshot, WorktreeSnapshot
+from coherence_git.store.vantage import Vantage
+
+STALE: tuple[State, ...] = ("changed", "gone")
+_WORST_FIRST: tuple[State, ...] = ("gone", "changed", "unknown", "moved", "fresh")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    pin: Pin
+    state: State
+    path: str | None = None
+    lines: Lines | None = None
+    reason: str = ""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state in STALE
+
+    @property
+    def where(self) -> str:
+        """The citation as it would be written now, or as it was written if it has no place now."""
+        return join_citation(self.path, self.lines) if self.path else str(self.pin)
+
+    def as_json(self) -> dict[str, Any]:
+        place = {"path": self.path, "lines": list(self.lines) if self.lines else None}
+        return {"citation": str(self.pin), "state": self.state, **place} | (
+            {"reason": self.reason} if self.reason else {}
+        )
+
+
+def worst(states: Iterable[State]) -> State:
+    return min(states, key=_WORST_FIRST.index, default="fresh")
+
+
+class Judge:
+    """Gives verdicts at a vantage's commit, or in a working tree that is based on it."""
+
+    def __init__(self, vantage: Vantage, snapshot: Snapshot | None = None) -> None:
+        self.vantage = vantage
+        self.snapshot = snapshot or vantage.snapshot
+        self._repo = vantage.store.repo
+        self._index = vantage.store.index
+        self._is_worktree = isinstance(self.snapshot, WorktreeSnapshot)
+
+    def verdicts(self, pins: Iterable[Pin], seen_here: Collection[Pin] = ()) -> dict[Pin, Verdict]:
+        """`seen_here` are pins whose landing has been recorded. Each pin's commit must be some record's source."""
+        unique = list(dict.fromkeys(pins))
+        files = [pin for pin in unique if pin.kind == "file"]
+        found = {pin: Verdict(pin, at.state, at.path, at.lines, at.reason) for pin, at in self._locate(files).items()}
+        doubtful = [pin for pin in files if found[pin].is_stale and pin not in seen_here and not self.has_landed(pin)]
+        landed = self._landed_by_content(doubtful)
+        found |= {pin: Verdict(pin, "unknown", reason=self._why_not_here(pin)) for pin in doubtful if pin not in landed}
+        return found | {pin: self._judge_fixed(pin) for pin in unique if pin.kind != "file"}
+
+    def has_landed(self, pin: Pin) -> bool:
+        """By its commit alone. Uncommitted lines are in no commit, but they were in the working tree."""
+        if pin.uncommitted and not self._is_worktree:
+            return False
+        return pin.commit is None or self.vantage.landed(pin.commit)
+
+    def _judge_fixed(self, pin: Pin) -> Verdict:
+        """Commits and source material never change; they can only be absent."""
+        if pin.kind == "source":
+            is_here = bool(self._index.ids_starting(pin.target, ["source"]))
+        else:
+            is_here = self._repo.objects.size(pin.target) is not None or bool(self._index.rewritten_into(pin.target))
+        return (
+            Verdict(pin, "fresh")
+            if is_here
+            else Verdict(pin, "unknown", reason=f"that {pin.kind} is not in this clone")
+        )
+
+    def _locate(self, pins: Sequence[Pin]) -> dict[Pin, Location]:
+        blobs = {path: self.snapshot.blob_id(path) for path in {pin.target for pin in pins}}
+        located: dict[Pin, Location] = {}
+        remaining = []
+        for pin in pins:
+            if blobs[pin.target] == pin.blob or self._has_digest(pin):
+                located[pin] = Location("fresh", pin.target, pin.lines)
+            elif cached := self._recall(pin, blobs[pin.target]):
+                located[pin] = cached
+            else:
+                remaining.append(pin)
+        if remaining:
+            from coherence_git.citations.tracking.tracker import Tracker
+
+            tracked = Tracker(self._repo).locate([pin.region for pin in remaining], self.snapshot)
+            located |= zip(remaining, tracked, strict=True)
+            self._remember({pin: located[pin] for pin in remaining}, blobs)
+        return located
+
+    def _has_digest(self, pin: Pin) -> bool:
+        if pin.digest is None:
+            return False
+        try:
+            data = self.snapshot.read(pin.target)
+        except MissingObject:
+            return False
+        lines = split_lines(data or b"")
+        return data is not None and pin.digest == text_digest(
+            lines[pin.lines[0] - 1 : pin.lines[1]] if pin.lines else lines
+        )
+
+    def _recall(self, pin: Pin, blob: str | None) -> Location | None:
+        if (cached := self._index.recall("locations", _cache_key(pin))) is None:
+            return None
+        version, state, path, lines = cached
+        is_current = version in (blob, None if self._is_worktree else self.snapshot.commit)
+        return Location(state, path, lines and (lines[0], lines[1])) if is_current else None
+
+    def _remember(self, locations: dict[Pin, Location], blobs: dict[str, str | None]) -> None:
+        """A place in the same file holds for that version of the file; anything else, only for this commit."""
+        values = {}
+        for pin, at in locations.items():
+            stayed = at.path == pin.target
+            version = blobs[pin.target] if stayed else None if self._is_worktree else self.snapshot.commit
+            if version and at.state != "unknown":
+                values[_cache_key(pin)] = (version, at.state, at.path, at.lines)
+        self._index.remember("locations", values)
+
+    def _landed_by_content(self, pins: Sequence[Pin]) -> set[Pin]:
+        if not pins or self.vantage.commit is None:
+            return set()
+        from coherence_git.citations.ancestry import landed_by_content
+
+        return landed_by_content(self._repo, self.vantage.commit, pins)
+
+    def _why_not_here(self, pin: Pin) -> str:
+        if pin.uncommitted and (pin.commit is None or self.vantage.landed(pin.commit)):
+            return "not committed yet"
+        if self._repo.is_shallow and self._repo.objects.size(pin.commit or "") is None:
+            return "its commit is not in this shallow clone"
+        return "from a branch not merged here"
+
+
+def _cache_key(pin: Pin) -> str:
+    return f"{__version__} {pin.blob} {pin}"
