@@ -1,0 +1,130 @@
+"""Storing findings and settling questions, with what follows from each."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from coherence_git.citations.pinning import Pinner
+from coherence_git.errors import InputError
+from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.questions.concerns import concerns_of
+from coherence_git.questions.model import Question, Wording
+from coherence_git.questions.queue import Queue, id_for_text, question_record
+from coherence_git.store.record import Origin, Record
+from coherence_git.text import markdown_code, markdown_text
+from coherence_git.understanding.drafts import Draft, check_finding
+from coherence_git.understanding.drift import DriftMeter, reset_records
+from coherence_git.understanding.drift_questions import BOOTSTRAP, DRIFT
+from coherence_git.understanding.findings import find_finding, tags_of
+from coherence_git.understanding.revision import retraction_records
+from coherence_git.workspace import Workspace
+
+
+class Stored(NamedTuple):
+    id: str
+    is_new: bool
+
+
+def pinner_for(workspace: Workspace, at: str | None = None, *, allow_ignored: bool = False) -> Pinner:
+    """Reads lines at a commit, or with none in the working tree."""
+    snapshot = CommitSnapshot(workspace.repo, at) if at else workspace.working_files()
+    return Pinner(workspace.store, snapshot, allow_ignored=allow_ignored)
+
+
+def add_findings(
+    workspace: Workspace, given: Sequence[tuple[str, Any]], *, at: str | None = None, allow_ignored: bool = False
+) -> list[Stored]:
+    """Check findings, each given with where it came from, and store all or none."""
+    workspace.require_store()
+    pinner = pinner_for(workspace, at, allow_ignored=allow_ignored)
+    drafts = [check_finding(workspace.store, pinner, finding, where) for where, finding in given]
+    return store_findings(workspace, drafts, workspace.origin(at))
+
+
+def store_findings(
+    workspace: Workspace, drafts: Sequence[Draft], origin: Origin, *, attempt: str | None = None
+) -> list[Stored]:
+    """Each becomes a commit of its own. `attempt` is the key of the attempt that produced them."""
+    stored = []
+    with workspace.write() as transaction:
+        for draft in drafts:
+            id = draft.id
+            is_new = not workspace.store.index.with_id(id)
+            if is_new:
+                transaction.commit(f"Finding: {draft.summary}", _records_for(workspace, origin, draft, attempt))
+            stored.append(Stored(id, is_new))
+    return stored
+
+
+def _records_for(workspace: Workspace, origin: Origin, draft: Draft, attempt: str | None) -> Iterator[Record]:
+    finding = _finding_record(origin, draft)
+    yield finding
+    if draft.supersedes:
+        old = find_finding(workspace.vantage, draft.supersedes)
+        if not old.retraction:
+            yield from retraction_records(workspace, origin, old, f"Superseded by {finding.id}", finding.id)
+    question = Queue.at_head(workspace).find(draft.answers) if draft.answers else None
+    if question:
+        is_complete = draft.status == "complete"
+        outcome = {"finding": finding.id, "status": draft.status, "attempt": attempt, "final": is_complete or None}
+        yield origin.event("answer", question.history, draft.summary, **outcome)
+        if is_complete:
+            yield from _consequences(workspace, origin, question)
+    for text in draft.sub_questions:
+        id = id_for_text(text)
+        if not workspace.store.index.with_id(id):
+            why = f"It came up in {finding.id}: {draft.summary}"
+            wording = Wording(
+                text, why, "Start from what that finding cites.", question.priority if question else "medium"
+            )
+            named = [path for path in finding.paths if path.rpartition("/")[2] in text]
+            yield question_record(origin, id, "follow-up", wording, paths=named, raised_by=finding.id)
+
+
+def _finding_record(origin: Origin, draft: Draft) -> Record:
+    claims = "".join(
+        f"- {markdown_text(claim.text)} ({', '.join(markdown_code(str(pin)) for pin in claim.pins)})\n"
+        for claim in draft.claims
+    )
+    pins = [pin for claim in draft.claims for pin in claim.pins]
+    first = next((pin for pin in pins if pin.kind == "file"), None)
+    note = {
+        "path": first and first.target,
+        "lines": first and first.lines,
+        "citations": list(dict.fromkeys(map(str, pins))),
+        "answers": draft.answers,
+    }
+    return origin.record(
+        "finding",
+        draft.id,
+        draft.summary,
+        body=f"# {markdown_text(draft.summary)}\n\n{claims}",
+        status=draft.status,
+        claims=[claim.as_stored() for claim in draft.claims],
+        answers=draft.answers,
+        supersedes=draft.supersedes,
+        sub_questions=draft.sub_questions or None,
+        topic=draft.topic,
+        note={name: value for name, value in note.items() if value},
+        **tags_of(draft.claims),
+    )
+
+
+def close_question(workspace: Workspace, typed: str, reason: str) -> tuple[Question, bool]:
+    """Returns the question, and whether this closed it."""
+    if not reason.strip():
+        raise InputError("the reason is empty", "say why the question needs no answer")
+    workspace.require_store()
+    queue, origin = Queue.at_head(workspace), workspace.origin()
+    with workspace.write() as transaction:
+        question = queue.find(typed)
+        if question.is_waiting:
+            closure = origin.event("closure", question.history, reason, final=True, note={})
+            records = [closure, *_consequences(workspace, origin, question)]
+            transaction.commit(f"Close {question.id}: {reason}", records)
+    return queue.find(question.id), question.is_waiting
+
+
+def _consequences(workspace: Workspace, origin: Origin, question: Question) -> Iterator[Record]:
+    if question.is_waiting and question.kind in (DRIFT.name, BOOTSTRAP.name):
+        meter = DriftMeter(workspace.vantage, workspace.settings, workspace.head.commit)
+        yield from reset_records(meter, origin, concerns_of(question.asked))

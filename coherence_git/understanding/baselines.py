@@ -1,0 +1,137 @@
+"""The line count that each file's drift is measured from.
+
+`init` takes one for every file. A later record overrides it for some paths: when a question is answered, a file
+is renamed, or a bootstrap report states a count. Each counts only where it has landed.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from coherence_git.git.history import merge_base
+from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.store.record import Origin, Record, derive_id
+from coherence_git.store.vantage import Vantage
+from coherence_git.text import counted, listed
+from coherence_git.understanding.surface import count_lines
+from coherence_git.understanding.witness import shows_in
+
+_FILES_PER_RECORD = 10_000
+
+
+@dataclass(frozen=True)
+class Baseline:
+    drift: str
+    """The id of any drift from it. A rename keeps it; a reset makes a new one."""
+    lines: int | None
+    """None when there was no such file."""
+    since: str | None = None
+    """The commit at which it was taken."""
+    report: str | None = None
+    """The citation of the bootstrap report that states it."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"drift": self.drift, "lines": self.lines, "since": self.since, "report": self.report}
+
+    def succeeded_by(self, lines: int | None, since: str | None, report: str | None = None) -> "Baseline":
+        return Baseline(derive_id("d", self.drift, lines, report), lines, since, report)
+
+
+def first_baseline_records(origin: Origin, counts: Mapping[str, int]) -> Iterator[Record]:
+    paths = sorted(counts)
+    for start in range(0, len(paths) or 1, _FILES_PER_RECORD):
+        part = {path: counts[path] for path in paths[start : start + _FILES_PER_RECORD]}
+        summary = f"Baseline: {counted(sum(part.values()), 'line')} in {counted(len(part), 'file')}"
+        yield origin.record("first-baseline", derive_id("b", origin.commit, start), summary, counts=part)
+
+
+class Baselines:
+    """The baselines at a vantage. `start` is where to measure from if the first baseline has not landed there."""
+
+    def __init__(self, vantage: Vantage, start: str | None) -> None:
+        self._vantage = vantage
+        self._start = start
+        self._store = vantage.store
+        self.seen_in_content: dict[str, Baseline] = {}
+        """Resets that apply only because their content is here."""
+
+    def of(self, paths: Iterable[str]) -> dict[str, Baseline]:
+        wanted = set(paths)
+        baselines = {}
+        for record in self._store.index.tagged("baseline", wanted):
+            has_landed = self._vantage.counts(record)
+            for path in wanted.intersection(record["files"]):
+                entry = record["files"][path]
+                baseline = Baseline(entry["drift"], entry["lines"], entry["since"], entry["report"])
+                if has_landed:
+                    baselines[path] = baseline
+                    self.seen_in_content.pop(path, None)
+                elif (
+                    "witness" in entry
+                    and (path not in baselines or baselines[path].drift == entry.get("resets"))
+                    and shows_in(entry["witness"], self._vantage.snapshot, path)
+                ):
+                    baselines[path] = self.seen_in_content[path] = baseline
+        return baselines | {path: self._first(path) for path in wanted - baselines.keys()}
+
+    def record(
+        self, origin: Origin, files: Mapping[str, Baseline], extras: Mapping[str, Mapping[str, Any]] | None = None
+    ) -> Iterator[Record]:
+        """Records that make these the baselines from here on."""
+        everything = sorted(files)
+        for start in range(0, len(everything), _FILES_PER_RECORD):
+            paths = everything[start : start + _FILES_PER_RECORD]
+            entries = {path: {**files[path].as_json(), **(extras or {}).get(path, {})} for path in paths}
+            earlier = self._store.index.tagged("baseline", paths)
+            yield origin.record(
+                "baseline",
+                derive_id("b", origin.commit, entries),
+                f"New baseline for {listed(paths)}",
+                after=[record for record in earlier if self._vantage.counts(record)],
+                paths=paths,
+                files=entries,
+            )
+
+    def overridden_paths(self) -> list[str]:
+        return self._store.index.tags("baseline")
+
+    @property
+    def first_commit(self) -> CommitSnapshot | None:
+        """The files that the first baseline stands for, unless this clone lacks that commit."""
+        commit = self._first_baseline[0]
+        is_missing = commit is not None and self._store.repo.objects.size(commit) is None
+        return None if is_missing else CommitSnapshot(self._store.repo, commit)
+
+    @property
+    def first_counts(self) -> Mapping[str, int]:
+        return self._first_baseline[1]
+
+    def _first(self, path: str) -> Baseline:
+        commit, counts = self._first_baseline
+        lines = counts.get(path)
+        # The record leaves out what the settings of the day did not watch.
+        if lines is None and (snapshot := self.first_commit) and (data := snapshot.read(path)) is not None:
+            lines = count_lines(data)
+        return Baseline(derive_id("d", path, lines), lines, commit)
+
+    @cached_property
+    def _first_baseline(self) -> tuple[str | None, Mapping[str, int]]:
+        """Clones that were set up apart each took one; the latest that has landed holds."""
+        repo = self._store.repo
+        records = sorted(self._store.index.of_kind("first-baseline"), key=lambda r: (r["time"], r.commit or ""))
+        candidates = [record for record in records if record.commit and self._vantage.counts(record)]
+        if not candidates and records and records[-1].commit:
+            # Set up on another branch: measure from where the two parted.
+            newest = records[-1].commit
+            if self._start and (fork := merge_base(repo, newest, self._start)):
+                return fork, {}
+            if repo.is_shallow or repo.objects.size(newest) is None:
+                candidates = records
+        commit = candidates[-1].commit if candidates else None
+        return commit, {p: n for r in candidates if r.commit == commit for p, n in r["counts"].items()}
+
+
+def after_rename(old: Baseline, at: str | None) -> tuple[Baseline, Baseline]:
+    """The baselines of the old path and of the new one. The drift goes with the file."""
+    return Baseline(derive_id("d", old.drift, "renamed"), None, at), old

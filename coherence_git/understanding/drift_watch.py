@@ -1,0 +1,103 @@
+"""What a commit does to drift: baselines that move, drift to note, and the concerns that stand."""
+
+from collections.abc import Iterator, Mapping
+
+from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.questions.concerns import Concern, Survey
+from coherence_git.questions.queue import Queue
+from coherence_git.settings import SETTINGS_FILE
+from coherence_git.step import Step
+from coherence_git.store.record import Record
+from coherence_git.understanding.baselines import Baseline, after_rename
+from coherence_git.understanding.bootstrap import counts_in, is_report
+from coherence_git.understanding.drift import DriftMeter, Reading
+from coherence_git.understanding.drift_questions import BOOTSTRAP, DRIFT
+
+
+def observe(step: Step) -> Iterator[Record | Survey]:
+    meter = DriftMeter(step.vantage, step.settings, step.start)
+    paths = set(step.revisit if step.is_first_sight else step.revisit | step.touched)
+    if SETTINGS_FILE in paths:
+        paths.update(path for question in Queue(step.vantage, step.settings).waiting() for path in question.paths)
+    moved = _follow_renames(step, meter)
+    if not step.is_first_sight and any(map(is_report, step.touched)):
+        before = counts_in(CommitSnapshot(step.repo, step.commit.first_parent))
+        stated = {path: new for path, new in counts_in(step.snapshot).items() if new[0] != before.get(path, [None])[0]}
+        moved |= stated_baselines(meter, stated, step.commit.oid)
+    yield from meter.baselines.record(step.origin, moved)
+    paths.update(moved)
+    readings = meter.read(paths)
+    yield from meter.baselines.record(step.origin, meter.baselines.seen_in_content)
+
+    concerns = []
+    for reading in readings:
+        history = step.vantage.history(reading.baseline.drift)
+        is_news = _differs(reading, history[-1]) if history else reading.change is not None
+        if is_news:
+            history.append(_drift_record(step, reading, history))
+            yield history[-1]
+        if reading.change and reading.changed_lines >= meter.settings.question_lines:
+            concerns.append(_concern(history[-1], is_news=is_news and not step.replaces))
+    yield Survey(BOOTSTRAP, paths, [concern for concern in concerns if "report" in concern.facts])
+    yield Survey(DRIFT, paths, [concern for concern in concerns if "report" not in concern.facts])
+
+
+def stated_baselines(meter: DriftMeter, stated: Mapping[str, tuple[int, str]], commit: str) -> dict[str, Baseline]:
+    current = meter.baselines.of(stated)
+    return {
+        path: current[path].succeeded_by(lines, commit, citation)
+        for path, (lines, citation) in stated.items()
+        if (current[path].lines, current[path].report) != (lines, citation)
+    }
+
+
+def _follow_renames(step: Step, meter: DriftMeter) -> dict[str, Baseline]:
+    renames = {
+        file.old_path: file.path
+        for file in step.files
+        if file.old_path and file.is_rename and meter.watches(file.path) and meter.may_be_watched(file.old_path)
+    }
+    current = meter.baselines.of([*renames, *renames.values()])
+    left, arrived = {}, {}
+    for old, new in renames.items():
+        # A merge shows a rename again that its branch has already followed.
+        if current[old].lines is not None or not _has_own_baseline(step, current[new]):
+            left[old], arrived[new] = after_rename(current[old], step.commit.oid)
+    return left | arrived
+
+
+def _has_own_baseline(step: Step, baseline: Baseline) -> bool:
+    return baseline.lines is not None or bool(step.vantage.history(baseline.drift))
+
+
+def _differs(reading: Reading, noted: Record) -> bool:
+    if reading.change is None:
+        return bool(noted["change"] != "settled")
+    return (noted["change"], noted["lines"], noted.paths) != (reading.change, reading.lines or 0, (reading.path,))
+
+
+def _drift_record(step: Step, reading: Reading, history: list[Record]) -> Record:
+    baseline, lines = reading.baseline.lines or 0, reading.lines or 0
+    is_only_renamed = bool(history) and (history[-1]["change"], history[-1]["lines"]) == (reading.change, lines)
+    details = {"change": reading.change, "baseline": baseline, "loc": lines} if reading.change else {"kind": "settled"}
+    return step.origin.record(
+        "drift",
+        reading.baseline.drift,
+        reading.summary,
+        after=history,
+        paths=[reading.path],
+        change=reading.change or "settled",
+        baseline=baseline,
+        lines=lines,
+        since=reading.baseline.since,
+        report=reading.baseline.report,
+        subject=step.commit.subject[:200],
+        note=None if is_only_renamed else {"path": reading.path, **details},
+    )
+
+
+def _concern(noted: Record, *, is_news: bool) -> Concern:
+    facts = {name: noted.get(name) for name in ("change", "baseline", "lines", "since", "commit", "subject")}
+    if "report" in noted.front:
+        facts["report"] = noted["report"]
+    return Concern(noted.id, noted.paths[0], noted.paths[0], facts, is_news=is_news)

@@ -1,0 +1,142 @@
+"""Source material: meeting notes, transcripts and screenshots, kept whole and never changed."""
+
+import base64
+import hashlib
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from coherence_git.errors import InputError
+from coherence_git.questions.concerns import Concern, Survey, Topic, concerns_of, reconcile
+from coherence_git.questions.model import Wording
+from coherence_git.questions.queue import Queue
+from coherence_git.reading import MIB, check_size, decode_text
+from coherence_git.step import Step
+from coherence_git.store.index import Index
+from coherence_git.store.record import Origin, Record, derive_id
+from coherence_git.store.secrets import refuse_secrets
+from coherence_git.text import counted, listed
+from coherence_git.understanding.surface import SurfaceSettings, count_lines
+from coherence_git.workspace import Workspace
+
+MAX_SOURCE_BYTES = 5 * MIB
+
+
+@dataclass(frozen=True)
+class Source:
+    record: Record
+    status: Literal["new", "ingested"]
+    """Ingested once a finding cites it, or its question has been answered or closed."""
+
+    def content(self) -> bytes:
+        return base64.b64decode(self.record.body) if self.record.get("binary") else self.record.body.encode()
+
+    def as_json(self) -> dict[str, Any]:
+        record = self.record
+        details = {"lines": record.get("lines"), "added": record["time"], "author": record.author}
+        return {"id": record.id, "name": record["name"], "status": self.status, "paths": list(record.paths), **details}
+
+
+def source_record(
+    origin: Origin, name: str, data: bytes, path: str | None = None, *, allow_secrets: bool = False
+) -> Record:
+    """Its id follows the text, so the same material is one source however it was saved or named."""
+    check_size(len(data), name, MAX_SOURCE_BYTES)
+    try:
+        body = decode_text(data, name)
+        lines: int | None = count_lines(body.encode())
+    except InputError:
+        body, lines = base64.encodebytes(data).decode(), None
+    if not body.strip():
+        raise InputError(f"{name} is empty", "there is nothing to keep")
+    check_size(len(body.encode()) if lines else len(data), name, MAX_SOURCE_BYTES)
+    if lines and not allow_secrets:
+        refuse_secrets(body, path or name)
+    return origin.record(
+        "source",
+        derive_id("s", hashlib.sha256(body.encode()).hexdigest()),
+        f"New source material: {name} ({counted(lines, 'line') if lines else counted(len(data), 'byte')})",
+        body=body,
+        name=name,
+        lines=lines,
+        binary=lines is None or None,
+        paths=[path] if path else None,
+        note={"path": path} if path else {},
+    )
+
+
+def list_sources(index: Index, ids: Sequence[str] | None = None) -> list[Source]:
+    histories = index.histories(index.subjects("source") if ids is None else ids)
+    return [Source(history[0], "ingested" if _is_ingested(index, id) else "new") for id, history in histories.items()]
+
+
+def _is_ingested(index: Index, id: str) -> bool:
+    questions = index.tagged("question", [id])
+    return bool(index.subjects_tagged("finding", [id])) or any(index.has_ended(record.id) for record in questions)
+
+
+def add_source(workspace: Workspace, name: str, data: bytes, path: str | None = None) -> tuple[Source, bool]:
+    """Keep material and ask about it. Returns the source, and whether it is new."""
+    workspace.require_store()
+    origin = workspace.origin()
+    record = source_record(origin, name, data, path, allow_secrets=workspace.store.allow_secrets)
+    with workspace.write() as transaction:
+        is_new = not workspace.store.index.history(record.id)
+        if is_new:
+            queue = Queue.at_head(workspace)
+            survey = _survey(queue, [(record, path, True)])
+            transaction.commit(f"Source: {name}", [record, *reconcile(queue, origin, [survey])])
+    return list_sources(workspace.store.index, [record.id])[0], is_new
+
+
+def observe(step: Step) -> Iterator[Record | Survey]:
+    folder = step.settings.section(SurfaceSettings)
+    seen = []
+    for file in step.files:
+        name = posixpath.basename(file.path)
+        if not (file.new_blob and folder.is_material(file.path)) or name.startswith("."):
+            continue
+        size = step.repo.objects.size(file.new_blob)
+        if size == 0:
+            continue
+        try:
+            check_size(size or 0, name, MAX_SOURCE_BYTES)
+            record = source_record(step.origin, name, step.repo.objects.require(file.new_blob), file.path)
+        except InputError as error:
+            yield step.skipped(error, file.path)
+            continue
+        is_new = not step.vantage.store.index.history(record.id)
+        if is_new:
+            yield record
+        seen.append((record, file.path, is_new))
+    yield _survey(Queue(step.vantage, step.settings), seen)
+
+
+def _survey(queue: Queue, seen: Sequence[tuple[Record, str | None, bool]]) -> Survey:
+    """A new version of a file takes the place of the old one in a question that is still waiting."""
+    concerns = {}
+    scopes: set[str] = set()
+    waiting = queue.about(path for _, path, _ in seen if path)
+    held = {c.path: c for question in waiting if question.kind == MATERIAL.name for c in concerns_of(question.asked)}
+    for record, path, is_new in seen:
+        earlier = held.get(path) if path else None
+        facts = {"name": record["name"], "lines": record.get("lines")}
+        key = earlier.key if earlier else record.id
+        concerns[record.id] = Concern(key, record.id, path or "", facts, is_news=is_new)
+        scopes.update((record.id, earlier.scope) if earlier else (record.id,))
+    return Survey(MATERIAL, scopes, list(concerns.values()))
+
+
+def _word_material(concerns: Sequence[Concern]) -> Wording:
+    names = listed([f"{concern.facts['name']} (source:{concern.scope})" for concern in concerns], 4)
+    verb = "does" if len(concerns) == 1 else "do"
+    return Wording(
+        f"What decisions, commitments and blockers {verb} {names} state, and how does that bear on the code?",
+        "Somebody chose to bring this material here, and nothing has been taken from it yet.",
+        f"Read it with `git coherence show {concerns[0].scope}`, and cite it as `source:ID:FIRST-LAST`.",
+        "high",
+    )
+
+
+MATERIAL = Topic("source", _word_material, "The material was replaced")
