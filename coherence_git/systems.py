@@ -1,0 +1,71 @@
+"""Where the systems join the tool. Each seam lists the modules that take part, and imports them only when used."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from coherence_git.git.repository import Repository
+from coherence_git.standing import Standing
+from coherence_git.store.record import Record
+from coherence_git.workspace import Workspace
+
+if TYPE_CHECKING:
+    from coherence_git.questions.concerns import Survey
+    from coherence_git.step import Step
+
+# In the order that their questions are given room.
+_OBSERVERS = (
+    "understanding.sources",
+    "checkpoints.observer",
+    "understanding.staleness",
+    "understanding.drift_watch",
+    "conduct.observer",
+    "watch.readings",
+)
+_VIEWS = ("understanding.surface_map", "understanding.overview", "checkpoints.views")
+_STANDINGS = (
+    "watch.standing",
+    "understanding.standing",
+    "understanding.ledger.standing",
+    "checkpoints.standing",
+    "conduct.standing",
+    "sentinel.standing",
+)
+_PREFLIGHTS = ("checkpoints.preflight", "sentinel.preflight", "conduct.preflight")
+_BACKGROUND = ("watch.scheduled", "watch.maintenance")
+
+
+def _parts(modules: Sequence[str], name: str) -> Iterator[Any]:
+    for module in modules:
+        if (Path(__file__).parent / f"{module.replace('.', '/')}.py").exists():
+            yield getattr(import_module(f"coherence_git.{module}"), name)
+
+
+def observers() -> list[Callable[["Step"], Iterable["Record | Survey"]]]:
+    """Given what a commit changed, each yields the records to write and the concerns that stand."""
+    return list(_parts(_OBSERVERS, "observe"))
+
+
+def render_views(workspace: Workspace, records: Sequence[Record]) -> dict[str, bytes | None]:
+    """The readable pages that these new records change. None deletes a page."""
+    return {path: page for render in _parts(_VIEWS, "render") for path, page in render(workspace, records).items()}
+
+
+def standings(workspace: Workspace) -> list[Standing]:
+    return [standing(workspace) for standing in _parts(_STANDINGS, "standing")]
+
+
+def preflight_refusals(workspace: Workspace) -> list[str]:
+    """Why the staged commit must not be made; empty when it may."""
+    return [refusal for refusals in _parts(_PREFLIGHTS, "refusals") for refusal in refusals(workspace)]
+
+
+def run_background_work(workspace: Workspace) -> None:
+    """What the hook's worker does once it has caught up."""
+    for run in _parts(_BACKGROUND, "run"):
+        run(workspace)
+
+
+def open_workspace(start: Path | None = None, *, quick: bool = False, offline: bool = False) -> Workspace:
+    return Workspace(Repository.discover(start, quick=quick, offline=offline), render_views)

@@ -1,0 +1,1 @@
+"""Hooks, their spool, and catching up on commits."""

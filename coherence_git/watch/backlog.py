@@ -1,0 +1,63 @@
+"""Which commits are new: from the marks, the spool and the branches' tips."""
+
+from graphlib import TopologicalSorter
+
+from coherence_git.git.history import Commit, list_commits
+from coherence_git.git.objects import is_object_id
+from coherence_git.settings import Settings
+from coherence_git.store.branch import DATA_REF
+from coherence_git.store.record import Record
+from coherence_git.store.transaction import Transaction
+from coherence_git.watch.examiner import Examiner
+from coherence_git.watch.marks import BEFORE_FIRST_COMMIT, read_marks, starting_point
+from coherence_git.watch.rewrites import record_rewrites
+from coherence_git.watch.spool import Spooled
+from coherence_git.workspace import Workspace
+
+
+def work_off(workspace: Workspace, transaction: Transaction, spooled: Spooled) -> dict[str, str]:
+    """Examine every new commit, and return the marks as they then stand."""
+    repo = workspace.repo
+    tips = {branch: tip for branch, tip in repo.refs("refs/heads").items() if branch != DATA_REF}
+    marks = read_marks(workspace.state_folder)
+    rewritten = record_rewrites(workspace, transaction, spooled.rewrites)
+    examiner = Examiner(workspace, transaction)
+    # What `init` found was not new, whatever has become of the marks.
+    surveyed = workspace.store.index.column("SELECT source FROM records WHERE kind = 'first-baseline'")
+    for branch in dict.fromkeys((*spooled.heads, workspace.head.branch or "")):
+        if branch not in tips:
+            continue
+        start = starting_point(repo, marks, branch, tips[branch], was_committed_to=branch in spooled.heads)
+        if start != tips[branch]:
+            old = repo.find_commits(filter(None, (start, *surveyed))).values()
+            examiner.examine(first_parent_line(workspace, [tips[branch], *(f"^{commit}" for commit in old)]))
+        marks[branch] = tips[branch]
+    if detached := [head for head in spooled.heads if is_object_id(head)]:
+        made = repo.find_commits([*detached, *(new for _, new in spooled.rewrites)])
+        examiner.examine(_parents_first(list_commits(repo, made, "--no-walk")) if made else [])
+    examiner.revisit(rewritten)
+    return {branch: mark for branch, mark in marks.items() if branch in tips or mark == BEFORE_FIRST_COMMIT}
+
+
+def first_parent_line(workspace: Workspace, revisions: list[str]) -> list[Commit]:
+    """Oldest first. A merge stands for everything that it brings in."""
+    return list_commits(workspace.repo, revisions, "--first-parent", "--topo-order", "--reverse")
+
+
+def examine_range(
+    workspace: Workspace, transaction: Transaction, base: str | None, tip: str, settings: Settings | None = None
+) -> list[Record]:
+    """Examine a range whatever the marks say, or with no base one commit. What is covered already is passed over."""
+    known = len(transaction.records)
+    if base:
+        commits = first_parent_line(workspace, [tip, f"^{base}"])
+    else:
+        commits = list_commits(workspace.repo, [tip], "--no-walk")
+    Examiner(workspace, transaction, settings).examine(commits)
+    return transaction.records[known:]
+
+
+def _parents_first(commits: list[Commit]) -> list[Commit]:
+    by_id = {commit.oid: commit for commit in commits}
+    order = TopologicalSorter({commit.oid: commit.parents for commit in commits}).static_order()
+    return [by_id[oid] for oid in order if oid in by_id]

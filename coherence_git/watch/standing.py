@@ -1,0 +1,24 @@
+"""The tool's own health in `status`."""
+
+from coherence_git.standing import Notice, Standing, Urgency
+from coherence_git.text import counted, listed
+from coherence_git.watch.installation import missing_hooks
+from coherence_git.workspace import Workspace
+
+
+def standing(workspace: Workspace) -> Standing:
+    missing = missing_hooks(workspace.repo)
+    set_aside = workspace.store.index.rejected()
+    notices = []
+    if missing:
+        notices.append(
+            Notice(Urgency.BROKEN, f"These hooks no longer call git coherence: {listed(missing, 4)}", "init")
+        )
+    if set_aside:
+        text = f"{counted(len(set_aside), 'record')} on the data branch set aside: {next(iter(set_aside.values()))}"
+        notices.append(Notice(Urgency.BROKEN, text, "doctor"))
+    if workspace.head.commit:
+        clauses = "WHERE source = ? AND noted = 1 AND kind = 'skipped'"
+        skipped = workspace.store.index.select(clauses, (workspace.head.commit,))
+        notices += [Notice(Urgency.WAITING, record.summary) for record in skipped]
+    return Standing({"missing_hooks": missing, "set_aside": len(set_aside)}, notices)

@@ -1,0 +1,52 @@
+"""The process that a hook detaches. There is one at a time, and it leaves only when the spool is empty."""
+
+from pathlib import Path
+
+from coherence_git.git.repository import Repository
+from coherence_git.journal import log_failure
+from coherence_git.posix import detach, file_lock
+from coherence_git.store.record import Record
+from coherence_git.store.store import state_folder
+from coherence_git.systems import open_workspace, run_background_work
+from coherence_git.watch.catch_up import catch_up
+from coherence_git.watch.spool import read_spool
+
+PID_FILE = "worker.pid"
+LAST_ERROR_FILE = "worker-error"
+
+
+def work() -> None:
+    detach()
+    folder = state_folder(Repository.discover())
+    while True:
+        with file_lock(folder / "worker.lock", 0) as won:
+            try:
+                has_drained = won and _drain(folder)
+            finally:
+                (folder / PID_FILE).unlink(missing_ok=True)
+        # A hook that saw this worker alive started no other, so its event is this worker's to find.
+        if not (has_drained and read_spool(folder).files):
+            return
+
+
+def _drain(folder: Path) -> bool:
+    """False when the spool has to wait for a later worker or command."""
+    try:
+        while waiting := read_spool(folder).files:
+            work_in_foreground()
+            if all(file.exists() for file in waiting):
+                return False
+    except Exception as error:
+        log_failure(folder, "the hook's worker", error)
+        (folder / LAST_ERROR_FILE).write_text(f"{error}\n", errors="backslashreplace")
+        return False
+    (folder / LAST_ERROR_FILE).unlink(missing_ok=True)
+    return True
+
+
+def work_in_foreground() -> list[Record]:
+    with open_workspace(offline=True) as workspace:
+        records = catch_up(workspace)
+        if workspace.store.exists and not read_spool(workspace.state_folder).files:
+            run_background_work(workspace)
+        return records
