@@ -1,0 +1,3 @@
+from coherence_git.cli.main import main
+
+main()

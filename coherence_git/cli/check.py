@@ -1,0 +1,66 @@
+"""`check`: do the findings still hold?"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import click
+
+from coherence_git.citations.explanation import Explanation, explain
+from coherence_git.citations.verdicts import Judge, Verdict
+from coherence_git.cli.finding_text import finding_lines
+from coherence_git.cli.frame import command, ids_of, workspace
+from coherence_git.cli.output import Line, dim, emit, next_step
+from coherence_git.git.snapshot import WorktreeSnapshot
+from coherence_git.text import counted
+from coherence_git.understanding.checking import Checked, check_findings
+from coherence_git.understanding.findings import find_finding, live_findings
+
+
+@command("check", example="check\ncheck --worktree\ncheck --at v2.0 f-7k2m")
+@click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=ids_of("finding"))
+@click.option("--at", metavar="REV", help="Check at this commit, not at HEAD.")
+@click.option("--worktree", is_flag=True, help="Check the working tree, uncommitted edits included.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    default=100,
+    show_default=True,
+    help="Look up the difference and the commit behind it for this many stale findings.",
+)
+def check(ids: tuple[str, ...], at: str | None, worktree: bool, limit: int) -> None:
+    """Check every citation against the code. Exits 1 if one has changed or is gone."""
+    if at is not None and worktree:
+        raise click.UsageError("--at and --worktree cannot go together")
+    here = workspace()
+    vantage = here.vantage_at(here.repo.resolve_commit(at)) if at is not None else here.vantage
+    judge = Judge(vantage, WorktreeSnapshot(here.repo, here.head.commit) if worktree else None)
+    findings = [find_finding(vantage, id) for id in ids] if ids else live_findings(vantage)
+    results = check_findings(judge, findings)
+    stale = [result for result in results if result.is_stale]
+    explanations = explain(judge, [verdict for result in stale[:limit] for verdict in result.verdicts])
+    data = {"commit": vantage.commit, "stale": len(stale), "findings": [_json(r, explanations) for r in results]}
+    emit(data, _lines(results, explanations, here.now(), everything=bool(ids)), exit_code=1 if stale else 0)
+
+
+def _json(result: Checked, explanations: Mapping[Verdict, Explanation]) -> dict[str, Any]:
+    citations = [v.as_json() | (explanations[v].as_json() if v in explanations else {}) for v in result.verdicts]
+    return result.as_json() | {"citations": citations}
+
+
+def _lines(
+    results: Sequence[Checked], explanations: Mapping[Verdict, Explanation], now: datetime, *, everything: bool
+) -> Iterator[Line]:
+    stale = [result for result in results if result.is_stale]
+    for result in results if everything else stale:
+        yield from finding_lines(result, now, explanations=explanations)
+        yield ""
+    states = Counter(result.state for result in results)
+    tally = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
+    yield f"{counted(len(results), 'finding')}{': ' + tally if tally else ''}."
+    unknown = (result for result in results if result.state == "unknown")
+    reasons = Counter(next(v.reason for v in result.verdicts if v.state == "unknown") for result in unknown)
+    yield from (dim(f"  {count:,} unknown: {reason}") for reason, count in reasons.most_common())
+    if stale:
+        yield next_step(f'finding confirm {stale[0].finding.id} --reason "..."')

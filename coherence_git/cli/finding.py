@@ -1,0 +1,133 @@
+"""`finding`: cited claims about the repository."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from coherence_git.citations.explanation import explain
+from coherence_git.citations.verdicts import Judge
+from coherence_git.cli.claims import ClaimsCommand, claims_from
+from coherence_git.cli.finding_text import finding_lines
+from coherence_git.cli.frame import group, ids_of, workspace
+from coherence_git.cli.output import Line, dim, emit, ident, say, wrapped
+from coherence_git.errors import InputError
+from coherence_git.reading import MIB, display_name, parse_json_values, read_text
+from coherence_git.text import counted, one_line
+from coherence_git.understanding.answering import Stored, add_findings
+from coherence_git.understanding.findings import Finding, load_findings
+from coherence_git.understanding.revision import ReasonNeeded, confirm_finding, retract_finding
+
+MAX_BATCH_BYTES = 64 * MIB
+_GIVEN_STATUSES = ("complete", "partial", "needs-more-investigation")
+_LISTED_IDS = 10
+
+
+@group("finding", example="finding list")
+def finding() -> None:
+    """Record, confirm and retract cited findings."""
+
+
+@finding.command(
+    "add",
+    cls=ClaimsCommand,
+    stores_text=True,
+    example='finding add --summary "Retries stop after three attempts" --claim "The limit is MAX_TRIES" net.py:12\n'
+    "finding add --file findings.jsonl",
+)
+@click.option("--summary", help="The finding, in one sentence.")
+@click.option("--answers", metavar="ID", shell_complete=ids_of("question"), help="The question that it answers.")
+@click.option("--supersedes", metavar="ID", shell_complete=ids_of("finding"), help="An older finding that it replaces.")
+@click.option("--status", type=click.Choice(_GIVEN_STATUSES), help="Only a complete finding settles its question.")
+@click.option("--sub-question", "sub_questions", multiple=True, metavar="TEXT", help="A question that it raises.")
+@click.option("--file", type=click.Path(allow_dash=True, readable=False), help="Read findings as JSON, or JSON Lines.")
+@click.option("--at", metavar="REV", help="Read the cited lines at this commit, and note the finding there.")
+@click.option("--allow-ignored", is_flag=True, help="Cite files that git ignores.")
+def add(words: tuple[str, ...], file: str | None, at: str | None, allow_ignored: bool, **fields: Any) -> None:
+    """Record a finding. Each --claim is followed by its citations.
+
+    A citation is PATH, PATH:LINE, PATH:FIRST-LAST, commit:REV or source:ID[:FIRST-LAST]. Each is checked and pinned;
+    if one does not hold, nothing is written.
+
+    \b
+    In a file, a finding is
+      {"summary": "...", "answers": "ID", "claims": [{"text": "...", "sources": ["net.py:12"]}]}
+    and a source may also be {"cite": "net.py:40-44", "quote": "text in those lines"}.
+    """
+    options = {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items() if value}
+    if file is not None:
+        if words or options.keys() & {"summary", "sub_questions"}:
+            raise click.UsageError("--file holds whole findings, so it cannot go with --summary or --claim")
+        given = _read_findings(file, options)
+    elif "summary" not in options or not words:
+        raise click.UsageError("a finding needs --summary and a --claim with a citation, or --file")
+    else:
+        given = [("", options | {"claims": claims_from(words)})]
+    here = workspace(quick=len(given) <= _LISTED_IDS)
+    commit = here.repo.resolve_commit(at) if at is not None else None
+    stored = add_findings(here, given, at=commit, allow_ignored=allow_ignored)
+    emit({"ids": [one.id for one in stored], "added": sum(one.is_new for one in stored)}, _added_lines(stored))
+
+
+def _read_findings(file: str, defaults: dict[str, Any]) -> list[tuple[str, Any]]:
+    name = display_name(file)
+    values = parse_json_values(read_text(file, MAX_BATCH_BYTES), name)
+    if not values:
+        raise InputError(f"{name} holds no finding", "see `git coherence help finding add`")
+    return [(f"{name}:{line}", defaults | value if isinstance(value, dict) else value) for line, value in values]
+
+
+def _added_lines(stored: Sequence[Stored]) -> Iterator[Line]:
+    if len(stored) <= _LISTED_IDS:
+        yield from (["Recorded " if one.is_new else "Already recorded as ", ident(one.id)] for one in stored)
+    else:
+        known = sum(not one.is_new for one in stored)
+        yield f"Recorded {counted(len(stored) - known, 'finding')}" + f"; {known:,} were there already" * bool(known)
+
+
+@finding.command("list", example="finding list --status complete")
+@click.option(
+    "--status",
+    type=click.Choice([*_GIVEN_STATUSES, "retracted", "superseded", "all"]),
+    default="all",
+    help="Which ones; all by default.",
+)
+def list_findings(status: str) -> None:
+    """List findings, oldest first. `check` says whether they still hold."""
+    here = workspace(quick=True)
+    every = load_findings(here.vantage, here.store.index.subjects("finding", ended=None))
+    findings = [found for found in every if status in ("all", found.status)]
+    emit({"findings": [found.as_json() for found in findings]}, map(_line, findings) if findings else ["No findings."])
+
+
+def _line(found: Finding) -> Line:
+    status = f"({found.status}) " if found.status != "complete" else ""
+    return wrapped([ident(found.id), dim(f" {found.record['time'][:10]} ")], status + one_line(found.summary))
+
+
+@finding.command("confirm", stores_text=True, example='finding confirm f-7k2m --reason "Only renamed a variable"')
+@click.argument("id", shell_complete=ids_of("finding"))
+@click.option("--reason", help="Why it still holds. Needed when the cited text has changed.")
+@click.option("--replace", nargs=2, multiple=True, metavar="OLD NEW", help="Cite NEW in the place of OLD.")
+def confirm(id: str, reason: str | None, replace: tuple[tuple[str, str], ...]) -> None:
+    """Say that a finding still holds, and pin it to the code as it is now."""
+    here = workspace(quick=True)
+    try:
+        before = confirm_finding(here, id, reason, dict(replace))
+    except ReasonNeeded as refusal:
+        explanations = explain(Judge(here.vantage, here.working_files()), refusal.checked.verdicts)
+        say(*finding_lines(refusal.checked, here.now(), explanations=explanations))
+        raise
+    explanations = explain(Judge(here.vantage, here.working_files()), before.verdicts)
+    changes = finding_lines(before, here.now(), explanations=explanations) if before.is_stale else ()
+    confirmed = load_findings(here.vantage, [before.finding.id])[0]
+    emit({"id": confirmed.id, "findings": [confirmed.as_json()]}, [*changes, ["Confirmed ", ident(confirmed.id)]])
+
+
+@finding.command("retract", stores_text=True, example='finding retract f-7k2m --reason "Retries are unlimited now"')
+@click.argument("id", shell_complete=ids_of("finding"))
+@click.option("--reason", required=True, help="Why it does not hold.")
+def retract(id: str, reason: str) -> None:
+    """Withdraw a finding. Its history is kept."""
+    retracted = retract_finding(workspace(quick=True), id, reason)
+    emit({"id": retracted.id, "findings": [retracted.as_json()]}, [[ident(retracted.id), f" is {retracted.status}"]])

@@ -1,0 +1,39 @@
+"""What the git hooks run."""
+
+import click
+
+from coherence_git.cli.frame import group, workspace
+from coherence_git.cli.output import emit, say
+from coherence_git.text import one_line
+
+# hooks/coherence.sh stops a commit for this status alone.
+_REFUSED = 10
+
+
+@group("hook", hidden=True)
+def hook() -> None:
+    """For the git hooks' use."""
+
+
+@hook.command("work")
+@click.option("--wait", is_flag=True, help="Stay in the foreground and print the result.")
+def work(wait: bool) -> None:
+    """Handle what the hooks have spooled."""
+    from coherence_git.watch import worker
+
+    if not wait:
+        worker.work()
+        return
+    for record in worker.work_in_foreground():
+        if "note" in record.front:
+            say(f"coherence: {record['note'].get('kind', record.kind)} {record.id}: {one_line(record.summary)}")
+
+
+@hook.command("pre-commit")
+def pre_commit() -> None:
+    """Refuse the staged commit if a checkpoint in it is invalid, or an approved rule forbids it."""
+    from coherence_git.systems import preflight_refusals
+
+    refusals = preflight_refusals(workspace(catch_up=False, needs_store=False))
+    say(*refusals)
+    emit({"refusals": refusals}, exit_code=_REFUSED if refusals else 0)

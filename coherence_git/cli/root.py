@@ -1,0 +1,117 @@
+"""The table of commands. A command's module is imported only when it is run."""
+
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from coherence_git import __version__
+from coherence_git.cli.frame import Group, command
+from coherence_git.cli.output import emit
+
+# For each task, its commands and the module that defines each.
+TASKS = {
+    "Start": {"init": "setup", "status": "status", "help": "root"},
+    "Ask and answer": {
+        "question": "question",
+        "finding": "finding",
+        "source": "source",
+        "cycle": "cycle",
+        "conflicts": "conflicts",
+    },
+    "Look things up": {
+        "why": "why",
+        "search": "search",
+        "show": "show",
+        "log": "log",
+        "drift": "drift",
+        "surface": "drift",
+        "report": "report",
+    },
+    "Check against the code": {"check": "check", "review": "review", "locate": "locate"},
+    "Keep track of work": {
+        "checkpoint": "checkpoint",
+        "decision": "ledger",
+        "commitment": "ledger",
+        "blocker": "ledger",
+        "customer": "ledger",
+    },
+    "Work with agents": {"brief": "brief", "agent": "agent", "mcp": "agent"},
+    "Watch conduct": {
+        "voice": "voice",
+        "learning": "learning",
+        "identity": "identity",
+        "sentinel": "sentinel",
+        "proposal": "proposal",
+    },
+    "Share and maintain": {
+        "sync": "sync",
+        "update": "setup",
+        "link": "link",
+        "schedule": "schedule",
+        "grant": "grant",
+        "import": "transfer",
+        "export": "transfer",
+        "doctor": "doctor",
+        "purge": "purge",
+        "completion": "completion",
+        "uninstall": "setup",
+    },
+}
+_MODULES = {name: module for commands in TASKS.values() for name, module in commands.items()} | {"hook": "hook"}
+
+
+class Root(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for commands in TASKS.values() for name in commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES or not Path(__file__).with_name(f"{_MODULES[cmd_name]}.py").exists():
+            return None
+        members = vars(import_module(f"coherence_git.cli.{_MODULES[cmd_name]}")).values()
+        return next((one for one in members if isinstance(one, click.Command) and one.name == cmd_name), None)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for task, names in TASKS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            if rows := [(str(c.name).ljust(width), c.get_short_help_str(80)) for c in commands]:
+                with formatter.section(task):
+                    formatter.write_dl(rows)
+
+
+@click.group(
+    "git coherence",
+    cls=Root,
+    invoke_without_command=True,
+    example="init\nhelp finding add",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, "--version", message="git coherence %(version)s")
+@click.pass_context
+def root(context: click.Context) -> None:
+    """A repository's memory, kept in git and checked against every commit.
+
+    With no command, it shows the status.
+    """
+    if context.invoked_subcommand is None:
+        status = root.get_command(context, "status")
+        assert status
+        context.invoke(status)
+
+
+@command("help", example="help finding add")
+@click.argument("words", nargs=-1, metavar="[COMMAND]...")
+@click.pass_context
+def help_command(context: click.Context, words: tuple[str, ...]) -> None:
+    """Show the commands, or how to use one."""
+    current = context.find_root()
+    for word in words:
+        if not isinstance(current.command, click.Group):
+            raise click.UsageError(f"`{current.command_path}` has no subcommand {word!r}")
+        _, found, _ = current.command.resolve_command(current, [word])
+        assert found
+        current = click.Context(found, current, word)
+    subcommands = current.command.list_commands(current) if isinstance(current.command, click.Group) else []
+    text = current.get_help()
+    emit({"command": current.command_path, "commands": subcommands, "help": text}, [text])

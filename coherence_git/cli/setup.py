@@ -1,0 +1,99 @@
+"""`init`, `update` and `uninstall`."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from coherence_git.cli.frame import command, workspace
+from coherence_git.cli.log import noted_lines
+from coherence_git.cli.output import Line, dim, emit, next_step
+from coherence_git.git.history import resolve_range
+from coherence_git.questions.queue import Queue
+from coherence_git.store.branch import DATA_BRANCH
+from coherence_git.store.notes import note_line
+from coherence_git.store.record import Record
+from coherence_git.text import counted, listed
+from coherence_git.understanding.surface_map import largest_first
+from coherence_git.watch.backlog import examine_range
+from coherence_git.watch.catch_up import catch_up
+from coherence_git.watch.installation import Installation, install_hooks, uninstall_hooks
+from coherence_git.watch.setup import purge, set_up
+
+
+@command("init", example="init --strict")
+@click.option("--strict", is_flag=True, help="Also add a pre-commit hook that refuses an invalid checkpoint.")
+@click.option("--no-hooks", is_flag=True, help="Install no hooks. Commands still catch up by themselves.")
+def init(strict: bool, no_hooks: bool) -> None:
+    """Set this repository up. Running it again is harmless."""
+    if strict and no_hooks:
+        raise click.UsageError("--strict adds a hook, so it cannot go with --no-hooks")
+    here = workspace(catch_up=False, needs_store=False)
+    _ = here.settings
+    start = "kept" if here.store.local_tip else "continued" if here.store.exists else "created"
+    records = set_up(here)
+    hooks = Installation() if no_hooks else install_hooks(here.repo, strict=strict)
+    questions = len(Queue.at_head(here).open())
+    data = {
+        "store": start,
+        "branch": DATA_BRANCH,
+        "hooks": list(hooks.installed),
+        "lines_to_add": {str(file): lines for file, lines in hooks.to_add},
+        "open_questions": questions,
+    }
+    emit(data, _init_lines(start, records, hooks, questions))
+
+
+def _init_lines(start: str, records: Sequence[Record], hooks: Installation, questions: int) -> Iterator[Line]:
+    yield {
+        "created": f"Created the branch {DATA_BRANCH}.",
+        "continued": f"Continuing from the remote's {DATA_BRANCH}.",
+        "kept": f"Already set up: {DATA_BRANCH} is kept as it is.",
+    }[start]
+    for scan in (record for record in records if record.kind == "surface"):
+        languages = listed([name for name, _ in largest_first(scan["languages"])])
+        source = scan["kinds"].get("source")
+        size = f"; the baseline is {counted(source['lines'], 'line')} of {languages}" if source else ""
+        yield f"{scan.summary}{size}."
+    yield from (record.summary for record in records if record.kind == "skipped")
+    if hooks.installed:
+        yield f"Hooks: {', '.join(hooks.installed)}."
+    if hooks.to_add:
+        yield "The hooks folder is shared or tracked, so it was left alone. Add these lines near the top of each file:"
+    for file, lines in hooks.to_add:
+        yield from ("", dim(f"# {file}"), lines.rstrip())
+    yield f"{counted(questions, 'open question')}."
+    yield next_step("question next" if questions else "status")
+
+
+@command("update", example="update\nupdate origin/main..HEAD")
+@click.argument("range_", metavar="[RANGE]", required=False)
+def update(range_: str | None) -> None:
+    """Examine new commits now, or a range where no hook ran."""
+    here = workspace(catch_up=False)
+    ends = resolve_range(here.repo, range_) if range_ is not None else None
+    _ = here.settings
+    with here.store.locked():
+        # The range goes first: it may begin before what catch-up would look at.
+        with here.write() as transaction:
+            records = examine_range(here, transaction, *ends) if ends else []
+        records += catch_up(here)
+        here.store.settle()
+    lines = [{**note_line(record), "commit": record.commit} for record in records if "note" in record.front]
+    emit({"records": len(records), "notes": lines}, noted_lines(lines) if lines else ["Nothing new."])
+
+
+@command("uninstall", example="uninstall")
+@click.option("--purge", "purging", is_flag=True, help="Also delete this clone's records, notes and cache.")
+def uninstall(purging: bool) -> None:
+    """Put the hooks back as they were. The records stay."""
+    here = workspace(catch_up=False, needs_store=False)
+    tip = here.store.local_tip
+    deleted = purge(here) if purging else []
+    hooks = uninstall_hooks(here.repo)
+    lines = [f"Removed the hooks: {', '.join(hooks)}." if hooks else "No hooks were installed."]
+    if deleted:
+        lines.append(f"Deleted {listed(deleted)}.")
+    if tip:
+        undo = f"To get the records back: git branch {DATA_BRANCH} {tip[:12]}"
+        lines.append(undo if purging else f"The records stay on {DATA_BRANCH}; --purge deletes them.")
+    emit({"hooks": hooks, "deleted": deleted}, lines)

@@ -1,0 +1,98 @@
+"""`show`: one record with its history, or one commit's note."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from coherence_git.citations.verdicts import Judge
+from coherence_git.cli.finding_text import finding_lines
+from coherence_git.cli.frame import command, ids_of, workspace
+from coherence_git.cli.log import commit_json, commit_lines
+from coherence_git.cli.output import Line, bold, dim, emit, emit_bytes, ident, wants_json
+from coherence_git.cli.question import question_lines
+from coherence_git.errors import InputError
+from coherence_git.git.history import read_commit
+from coherence_git.questions.queue import Queue
+from coherence_git.store.notes import note_line
+from coherence_git.store.record import Record, to_json
+from coherence_git.text import one_line
+from coherence_git.understanding.checking import check_findings
+from coherence_git.understanding.findings import find_finding
+from coherence_git.understanding.sources import Source, list_sources
+from coherence_git.workspace import Workspace
+
+_BOOKKEEPING = frozenset({"v", "kind", "id", "summary", "time", "after", "note", "auto", "scoped", "tags", "blobs"})
+
+
+@command("show", example="show f-7k2m\nshow HEAD")
+@click.argument("name", metavar="ID|COMMIT", shell_complete=ids_of())
+@click.option("--raw", is_flag=True, help="Print the record's file, or a source's content, as it is stored.")
+def show(name: str, raw: bool) -> None:
+    """Show a record with its history, or what is recorded on a commit."""
+    here = workspace(quick=True)
+    index = here.store.index
+    matches = index.ids_starting(name) if name else []
+    if name not in matches and (commit := here.repo.find_commit(name)):
+        _show_commit(here, commit)
+        return
+    if not matches:
+        raise InputError(f"{name!r} is neither a record's id nor a commit", "see `git coherence log`")
+    id = here.store.resolve(name)
+    history = index.history(id) or index.with_id(id)
+    record = next((record for record in history if record.id == id), history[0])
+    events = {"id": id, "history": [{**event.front, "record": event.path} for event in history]}
+    if raw and not wants_json():
+        emit_bytes(list_sources(index, [id])[0].content() if record.kind == "source" else record.to_bytes())
+    elif any(event.kind == "question" for event in history):
+        question = Queue.at_head(here).find(id)
+        emit(question.as_json() | events, [*question_lines(question), *_history_lines(question.history)])
+    elif any(event.kind == "finding" for event in history):
+        checked = check_findings(Judge(here.vantage, here.working_files()), [find_finding(here.vantage, id)])[0]
+        lines = [*finding_lines(checked, here.now(), excerpts=True), *_history_lines(checked.finding.history)]
+        emit({"kind": "finding"} | checked.as_json() | events, lines)
+    elif record.kind == "source":
+        source = list_sources(index, [id])[0]
+        text = None if record.get("binary") else record.body
+        emit({"kind": "source", "text": text} | source.as_json(), _source_lines(source))
+    else:
+        latest = [record for record in history if record.id == id and record.kind == history[0].kind][-1:] or [record]
+        data = {**latest[0].front, "body": latest[0].body} | events
+        emit(data, [*_record_lines(latest[0]), *_history_lines(history)])
+
+
+def _show_commit(here: Workspace, oid: str) -> None:
+    """Unlike its note, this is not capped."""
+    index = here.store.index
+    clauses = "WHERE source = ? AND noted = 1 ORDER BY time, kind, key"
+    notes = [note_line(r) for source in (*index.rewritten_from(oid), oid) for r in index.select(clauses, (source,))]
+    commit = read_commit(here.repo, oid)
+    emit(commit_json(commit, notes), [*commit_lines(commit, notes), *([] if notes else ["  Nothing is recorded."])])
+
+
+def _source_lines(source: Source) -> Iterator[Line]:
+    record = source.record
+    yield [ident(record.id), " ", bold(one_line(record["name"])), dim(f"  {source.status}, from {record.author}")]
+    if record.get("binary"):
+        yield f"It is not text. Save it with: git coherence show --raw {record.id} > FILE"
+        return
+    lines = record.body.removesuffix("\n").split("\n")
+    width = len(str(len(lines)))
+    for number, line in enumerate(lines, start=1):
+        yield [dim(f"{number:>{width}}  "), line]
+
+
+def _record_lines(record: Record) -> Iterator[Line]:
+    yield [ident(record.id), " ", dim(record.kind), " ", bold(one_line(record.summary))]
+    for name, value in record.front.items():
+        if name not in _BOOKKEEPING:
+            yield [dim(f"  {name}: "), one_line(value if isinstance(value, str) else to_json(value), 200)]
+    if record.body:
+        yield from ("", record.body.rstrip())
+
+
+def _history_lines(history: Sequence[Record]) -> Iterator[Line]:
+    yield from ("", bold("History"))
+    width = max(len(record.kind) for record in history)
+    for record in history:
+        about = f"  {record['time'][:10]} {(record.commit or '')[:7]:7} {record.kind:{width}} "
+        yield [dim(about), one_line(str(record.get("reason") or record.summary), 100)]

@@ -1,0 +1,49 @@
+"""`source`: material such as meeting notes and transcripts."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from coherence_git.cli.frame import group, workspace
+from coherence_git.cli.output import Line, dim, emit, ident, next_step, word
+from coherence_git.errors import InputError
+from coherence_git.reading import read_bytes
+from coherence_git.text import counted, one_line
+from coherence_git.understanding.sources import MAX_SOURCE_BYTES, add_source, list_sources
+
+
+@group("source", example="source add meeting.md")
+def source() -> None:
+    """Keep source material, such as meeting notes."""
+
+
+@source.command("add", stores_text=True, example="source add meeting.md\nsource add - --name standup.txt")
+@click.argument("file", type=click.Path(allow_dash=True, readable=False))
+@click.option("--name", help="What to call it. The file's name by default.")
+@click.option("--allow-ignored", is_flag=True, help="Store a file that git ignores.")
+def add(file: str, name: str | None, allow_ignored: bool) -> None:
+    """Keep a copy of a file, and queue a question about it."""
+    data = read_bytes(file, MAX_SOURCE_BYTES)
+    here = workspace(quick=True)
+    path = None
+    with suppress(InputError):
+        path = here.repo.relative_path(file) if file != "-" and here.repo.worktree else None
+    if path and not allow_ignored and here.repo.is_ignored(path):
+        raise InputError(f"{file} is ignored by git", "pass --allow-ignored to store it")
+    added, is_new = add_source(here, name or ("standard input" if file == "-" else Path(file).name), data, path)
+    kept: Line = ["Kept as " if is_new else "Already kept as ", ident(added.record.id)]
+    emit(added.as_json() | {"new": is_new}, [kept, next_step("question next")] if is_new else [kept])
+
+
+@source.command("list", example="source list")
+def list_() -> None:
+    """List the material that is kept."""
+    sources = [source.as_json() for source in list_sources(workspace(quick=True).store.index)]
+    emit({"sources": sources}, map(_line, sources) if sources else ["No source material."])
+
+
+def _line(row: dict[str, Any]) -> Line:
+    about = f"  {counted(row['lines'], 'line') if row['lines'] else 'binary'}, {row['added'][:10]}"
+    return [ident(row["id"]), " ", word(row["status"], 9), one_line(row["name"]), dim(about)]
