@@ -32,7 +32,7 @@ def region_at(repo: Repository, commit: str, path: str, lines: tuple[int, int] |
     if lines and (data := repo.objects.read(blob)) is not None:
         count = data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
         if lines[1] > count:
-            raise InputError(f"{path} ends at line {count} at {commit[:12]}", f"line {lines[1]} is past its end")
+            raise InputError(f"{path} ends at line {count} at {commit[:12]}", "cite lines that it has")
     return Region(path, lines, blob, commit)
 
 
