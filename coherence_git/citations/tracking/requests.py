@@ -47,7 +47,9 @@ def _lines(value: object, place: str) -> tuple[int, int] | None:
     match value:
         case None:
             return None
-        case [first, last] if all(type(end) in (int, float) and end % 1 == 0 for end in (first, last)):
+        case [bool(), _] | [_, bool()]:
+            pass
+        case [int() | float() as first, int() | float() as last] if first % 1 == last % 1 == 0:
             return int(first), int(last)
     raise InputError(f'{place}: "lines" must be [first, last], as whole numbers', _EXAMPLE)
 
