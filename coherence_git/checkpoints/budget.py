@@ -1,0 +1,117 @@
+"""Fitting a checkpoint into a number of characters, giving up first what matters least."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from coherence_git.checkpoints import document as doc
+from coherence_git.checkpoints import markdown
+from coherence_git.checkpoints.document import Document
+
+RECENT_ITEMS = 5
+_SHORTEST = 60
+
+Cut = Callable[[Document], tuple[Document, int]]
+
+
+@dataclass(frozen=True)
+class Trimmed:
+    """`text` ends by saying what was left out. It is over the budget only when not even the headings fit."""
+
+    text: str
+    left_out: tuple[str, ...] = ()
+    fits: bool = True
+
+
+def trim(document: Document, budget: int) -> Trimmed:
+    counts: dict[str, int] = {}
+    best = Trimmed(document.text, fits=len(document.text) <= budget)
+    for label, cut in _cuts():
+        while not best.fits:
+            document, count = cut(document)
+            if not count:
+                break
+            counts[label] = counts.get(label, 0) + count
+            best = _render(document, counts, budget)
+    return best
+
+
+def _render(document: Document, counts: dict[str, int], budget: int) -> Trimmed:
+    left_out = tuple(label.format(count) for label, count in counts.items())
+    body = document.text.rstrip().removesuffix("\n---").rstrip()
+    text = f"{body}\n\n*Left out: {', '.join(left_out)}.*\n"
+    return Trimmed(text, left_out, len(text) <= budget)
+
+
+def _cuts() -> Iterator[tuple[str, Cut]]:
+    yield "deltas ({})", _drop_oldest_delta
+    for name in (doc.PLAYS, doc.TRAIL):
+        yield f"{name} ({{}})", partial(_drop_oldest_items, name, RECENT_ITEMS)
+    yield "other sections ({})", _drop_unknown_section
+    for name in (doc.BREADCRUMBS, doc.CONTEXT):
+        yield name, partial(_drop_section, name)
+    for name in (doc.PLAYS, doc.TRAIL):
+        yield f"{name} ({{}})", partial(_drop_oldest_items, name, 0)
+    # What follows must be kept, and is touched only when the budget leaves no choice.
+    yield "the ends of older decisions ({})", _condense_oldest_decision
+    yield "older decisions ({})", partial(_drop_oldest_items, doc.DECISIONS, 1)
+    yield "the ends of long sections", _shorten_longest
+
+
+def _drop_oldest_delta(document: Document) -> tuple[Document, int]:
+    oldest = document.deltas[:1]
+    kept = tuple(section for section in document.sections if not any(section is each for each in oldest))
+    return replace(document, sections=kept), len(oldest)
+
+
+def _drop_section(name: str, document: Document) -> tuple[Document, int]:
+    return _without(document, lambda title: title == name)
+
+
+def _drop_unknown_section(document: Document) -> tuple[Document, int]:
+    return _without(document, lambda title: title not in (*doc.OUTER, *doc.INNER))
+
+
+def _without(document: Document, unwanted: Callable[[str], bool]) -> tuple[Document, int]:
+    sections, count = [], 0
+    for section in document.sections:
+        inner = [child for child in section.children if section.name != doc.ESSENTIAL or not unwanted(child.name)]
+        count += len(section.children) - len(inner) + unwanted(section.name)
+        if not unwanted(section.name):
+            sections.append(replace(section, children=tuple(inner)))
+    return replace(document, sections=tuple(sections)), count
+
+
+def _drop_oldest_items(name: str, keep: int, document: Document) -> tuple[Document, int]:
+    items = document.items(name)
+    # Long lists go in strides, since each step parses the section again.
+    count = min(len(items) - keep, 1 + len(items) // 20)
+    if count <= 0:
+        return document, 0
+    if count == len(items):
+        return _drop_section(name, document)[0], count
+    lines = document.content(name).split("\n")
+    for item in reversed(items[:count]):
+        del lines[item.start : item.end]
+    return document.with_content(name, "\n".join(lines).strip()), count
+
+
+def _condense_oldest_decision(document: Document) -> tuple[Document, int]:
+    lines = document.content(doc.DECISIONS).split("\n")
+    long = [item for item in document.items(doc.DECISIONS)[:-1] if len(item.text) > _SHORTEST + 10]
+    chosen = long[: 1 + len(long) // 20]
+    for item in reversed(chosen):
+        start = markdown.plain(item.text)[:_SHORTEST].rsplit(" ", 1)[0] + "…"
+        lines[item.start : item.end] = [markdown.row([start]) if item.header else f"- {start}"]
+    return document.with_content(doc.DECISIONS, "\n".join(lines)), len(chosen)
+
+
+def _shorten_longest(document: Document) -> tuple[Document, int]:
+    names = (doc.PROBLEM, doc.INTENT, doc.DECISIONS, doc.STATE, doc.ACTIONS, doc.RULES, doc.COMPLETION)
+    name = max(names, key=lambda each: len(document.content(each)))
+    text = document.content(name)
+    start = text[: max(len(text) * 4 // 5, _SHORTEST)].rsplit(" ", 1)[0]
+    shorter = markdown.closed(start.rstrip() + "…")
+    if len(text) <= _SHORTEST or len(shorter) >= len(text):
+        return document, 0
+    return document.with_content(name, shorter), 1

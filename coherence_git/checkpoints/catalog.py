@@ -1,0 +1,125 @@
+"""The stored checkpoints, read from front matter alone, so that `status` parses no Markdown."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from coherence_git.checkpoints.outline import Outline
+from coherence_git.checkpoints.work import Position
+from coherence_git.errors import InputError
+from coherence_git.store.record import Record, heads
+from coherence_git.store.vantage import Vantage
+from coherence_git.text import listed
+from coherence_git.workspace import Workspace
+
+if TYPE_CHECKING:
+    from coherence_git.checkpoints.document import Document
+
+CHECKPOINT = "checkpoint"
+DELTA = "delta"
+ARCHIVE = "checkpoint-archive"
+TEXT_KINDS = (CHECKPOINT, DELTA, ARCHIVE)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`records` are those that make its text, in causal order."""
+
+    records: tuple[Record, ...]
+
+    @property
+    def id(self) -> str:
+        return self.records[0].subject
+
+    @property
+    def is_active(self) -> bool:
+        return all(record["outline"]["status"] == "active" for record in self.records)
+
+    @property
+    def positions(self) -> list[Position]:
+        return [Position(record.commit, **record.get("position", {})) for record in self.records]
+
+    @property
+    def last_outline(self) -> Outline:
+        """As its last record saw it, which may not include a concurrent one."""
+        return self._completed(Outline(**self.records[-1]["outline"]))
+
+    @cached_property
+    def outline(self) -> Outline:
+        if len(heads(self.records)) == 1:
+            return self.last_outline
+        from coherence_git.checkpoints import content
+
+        return self._completed(content.outline(self.document))
+
+    def _completed(self, outline: Outline) -> Outline:
+        description = self.records[0].get("description", outline.description)
+        return replace(outline, id=self.id, status="active" if self.is_active else "archived", description=description)
+
+    @cached_property
+    def document(self) -> "Document":
+        from coherence_git.checkpoints.folding import states
+
+        return states(self.records)[-1]
+
+    def to_bytes(self) -> bytes:
+        """The folded text. While it is that of a file which was handed in, that file's very bytes."""
+        from coherence_git.checkpoints import saved
+
+        text = self.document.text
+        same = (record for record in reversed(self.records) if record.body == text)
+        return saved.restore(text, next((record.get("saved", {}) for record in same), {}))
+
+
+def with_ancestors(chosen: Iterable[Record], history: Sequence[Record]) -> tuple[Record, ...]:
+    """The chosen records and all that they follow, in the history's order."""
+    keys = {record.key for record in chosen}
+    for record in reversed(history):
+        if record.key in keys:
+            keys.update(record.get("after", ()))
+    return tuple(record for record in history if record.key in keys)
+
+
+def assemble(history: Sequence[Record], vantage: Vantage | None) -> Checkpoint | None:
+    """A tracked file's edits count where their commits have landed, or where a record that counts builds on them."""
+    written = [record for record in history if record.kind in TEXT_KINDS]
+    records = with_ancestors((each for each in written if vantage is None or vantage.counts(each)), written)
+    return Checkpoint(records) if records else None
+
+
+def find(vantage: Vantage, id: str) -> Checkpoint | None:
+    return assemble(vantage.store.index.history(id), vantage)
+
+
+def checkpoints(workspace: Workspace, *, archived: bool = True, everywhere: bool = False) -> list[Checkpoint]:
+    """Oldest first: those that count at HEAD, or those of every branch."""
+    index = workspace.store.index
+    histories = index.histories(index.subjects(CHECKPOINT, ended=None if archived else False)).values()
+    found = (assemble(history, None if everywhere else workspace.vantage) for history in histories)
+    kept = (each for each in found if each and (archived or each.is_active))
+    return sorted(kept, key=lambda each: (each.last_outline.created, each.records[0]["time"], each.id))
+
+
+def resolve(workspace: Workspace, typed: str) -> Checkpoint:
+    """By its id or a unique prefix, with or without `chk-`, or by the id of one of its deltas."""
+    index = workspace.store.index
+    spellings = (typed, f"chk-{typed}")
+    matches = [id for start in spellings if typed for id in index.ids_starting(start, (CHECKPOINT,))]
+    matches = [id for id in matches if id in spellings][:1] or matches
+    matches = matches or [record.subject for record in index.with_id(typed)[:1] if record.kind == DELTA]
+    if len(matches) > 1:
+        raise InputError(f"{typed!r} could be {listed(matches, 5)}", "type more of the id")
+    if not matches:
+        raise InputError(f"no checkpoint has the id {typed!r}", "see `git coherence checkpoint list`")
+    checkpoint = find(workspace.vantage, matches[0])
+    if checkpoint is None:
+        raise InputError(f"{matches[0]} was committed on another branch", "switch to that branch, or merge it")
+    return checkpoint
+
+
+def require_active(checkpoint: Checkpoint, refused: str) -> Checkpoint:
+    if not checkpoint.is_active:
+        remedy = f"carry the work on with `git coherence checkpoint fork {checkpoint.id} NAME`"
+        raise InputError(f"{checkpoint.id} is archived, and {refused}", remedy)
+    return checkpoint

@@ -1,0 +1,145 @@
+"""Starting a checkpoint: from a file, or from a draft that git fills in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from coherence_git.checkpoints import catalog, current, drafting, markdown, merging, records, validation, work
+from coherence_git.checkpoints import document as doc
+from coherence_git.checkpoints.catalog import Checkpoint
+from coherence_git.checkpoints.content import UNSTATED
+from coherence_git.checkpoints.document import Document
+from coherence_git.checkpoints.drafting import Statement
+from coherence_git.checkpoints.problems import Problem
+from coherence_git.checkpoints.times import stamp
+from coherence_git.checkpoints.work import Position, Work
+from coherence_git.errors import InputError
+from coherence_git.store.record import Record
+from coherence_git.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Written:
+    """`record` is None when there was nothing new, and nothing was written."""
+
+    checkpoint: Checkpoint
+    record: Record | None
+    warnings: tuple[Problem, ...] = ()
+    kept_decisions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    id: str
+    document: Document
+    position: Position
+
+    def to_bytes(self) -> bytes:
+        return self.document.text.encode("utf-8", "backslashreplace")
+
+
+def store(workspace: Workspace, record: Record) -> Checkpoint:
+    """Write one of a checkpoint's records as a commit of its own."""
+    with workspace.write() as transaction:
+        transaction.commit(records.commit_subject(record), [record])
+    return catalog.resolve(workspace, record.subject)
+
+
+def add(workspace: Workspace, data: bytes, name: str, *, archived: bool = False) -> Written:
+    """Store a file as it is. A new version of a stored checkpoint becomes a delta."""
+    document, warnings = validation.require_valid(data, name, workspace.now())
+    with workspace.store.locked():
+        known = catalog.find(workspace.vantage, document.id)
+        if known and is_recorded(known, document, archived):
+            written = Written(known, None, warnings)
+        else:
+            follows = catalog.require_active(known, "takes no delta").records if known else ()
+            record = records.whole_file(
+                workspace.origin(),
+                document,
+                data,
+                follows,
+                archived=archived,
+                summary=f"New version from {Path(name).name}",
+                position=work.position(workspace.repo, workspace.head),
+                branch=current.branch_of(workspace),
+            )
+            kept = merging.dropped_decisions(known.document, document) if known else []
+            written = Written(store(workspace, record), record, warnings, tuple(kept))
+        if written.checkpoint.is_active:
+            current.choose(workspace, document.id)
+    return written
+
+
+def is_recorded(known: Checkpoint, document: Document, archived: bool) -> bool:
+    """Whether this is the folded text, or the file that was last handed in."""
+    files = [record.body for record in known.records if not (record.get("change") or record.get("completion"))]
+    return document.text in (known.document.text, *files[-1:]) and not (archived and known.is_active)
+
+
+def draft(
+    workspace: Workspace,
+    name: str,
+    said: Statement,
+    *,
+    text: str | None = None,
+    parent: Checkpoint | None = None,
+    since: str | None = None,
+) -> Draft:
+    """The author's text or a blank form, with what was said and what git knows. Nothing is written."""
+    id = _require_unused(workspace, drafting.checkpoint_id(name))
+    done = _work_so_far(workspace, parent, since)
+    if text is None:
+        document = drafting.blank(done, workspace.head.branch_name)
+        document = _inherit(document, parent.document) if parent else document
+    else:
+        document = doc.parse(text)
+        # Front matter that cannot be read is left alone, for validation to name.
+        if not validation.has_readable_front_matter(document) and document.text.lstrip().startswith("---"):
+            return Draft(id, document, done.position)
+        document = drafting.with_facts(document, done)
+    fields = {"checkpoint": id, "created": document.fields.get("created") or stamp(workspace.now())}
+    for key, value in (fields | ({"parent": parent.id} if parent else {})).items():
+        document = document if document.fields.get(key) == value else document.with_field(key, value)
+    return Draft(id, drafting.with_statement(document, said), done.position)
+
+
+def save(workspace: Workspace, draft: Draft, data: bytes | None = None) -> Written:
+    """Store a draft, or the bytes that it was edited into, and make it current."""
+    data = draft.to_bytes() if data is None else data
+    document, warnings = validation.require_valid(data, "the draft", workspace.now())
+    with workspace.store.locked():
+        _require_unused(workspace, document.id)
+        branch = current.branch_of(workspace)
+        record = records.whole_file(workspace.origin(), document, data, (), position=draft.position, branch=branch)
+        checkpoint = store(workspace, record)
+        if checkpoint.is_active:
+            current.choose(workspace, checkpoint.id)
+    return Written(checkpoint, record, warnings)
+
+
+def create(workspace: Workspace, name: str, said: Statement, *, parent: str | None = None) -> Written:
+    """A new checkpoint, or with `parent` a fork, in one step."""
+    forked = catalog.resolve(workspace, parent) if parent else None
+    return save(workspace, draft(workspace, name, said, parent=forked))
+
+
+def _require_unused(workspace: Workspace, id: str) -> str:
+    # Ids name files, and some file systems ignore case.
+    taken = workspace.store.index.subjects(catalog.CHECKPOINT, ended=None)
+    if same := next((each for each in taken if each.lower() == id.lower()), None):
+        raise InputError(f"{same} exists already", "choose another name, or add to it with `checkpoint delta`")
+    return id
+
+
+def _work_so_far(workspace: Workspace, parent: Checkpoint | None, since: str | None) -> Work:
+    repo, head = workspace.repo, workspace.head
+    if since is None and parent:
+        return work.since(repo, head, parent.positions)
+    return work.of_branch(repo, head, repo.resolve_commit(since) if since else None)
+
+
+def _inherit(document: Document, parent: Document) -> Document:
+    """A fork has its own problem and decisions, but the same surroundings and rules."""
+    for name in (doc.CONTEXT, doc.RULES):
+        document = document.with_content(name, markdown.contained(parent.content(name)))
+    return document.with_content(doc.PROBLEM, f"{UNSTATED} Forked from {parent.id}.")

@@ -1,0 +1,66 @@
+"""Which checkpoint each branch is working on. That is a personal choice, so it stays in this clone."""
+
+import json
+from pathlib import Path
+
+from coherence_git.checkpoints import catalog
+from coherence_git.checkpoints.catalog import Checkpoint
+from coherence_git.errors import InputError
+from coherence_git.store.record import timestamp
+from coherence_git.workspace import Workspace
+
+
+def branch_of(workspace: Workspace) -> str:
+    return workspace.head.branch_name or "HEAD"
+
+
+def current(workspace: Workspace) -> Checkpoint | None:
+    """The active checkpoint last chosen here, begun on this branch, or committed to it as a file."""
+    branch = branch_of(workspace)
+    active = {each.id: each for each in catalog.checkpoints(workspace, archived=False)}
+    claims = [
+        (record["time"], each.id)
+        for each in active.values()
+        for record in each.records
+        if record.kind == catalog.CHECKPOINT and (record.get("branch") == branch or record.get("auto"))
+    ]
+    chosen = _read(workspace).get(branch, {})
+    if chosen.get("id") in active:
+        # A file committed since the choice is a checkpoint added since.
+        later = [claim for claim in claims if claim[0] > chosen["time"] and active[claim[1]].records[0].get("auto")]
+        return active[max(later)[1] if later else chosen["id"]]
+    return active[max(claims)[1]] if claims else None
+
+
+def named_or_current(workspace: Workspace, typed: str | None) -> Checkpoint:
+    checkpoint = current(workspace) if typed is None else catalog.resolve(workspace, typed)
+    if checkpoint is None:
+        remedy = "name one, or run `git coherence checkpoint new NAME` or `checkpoint switch ID`"
+        raise InputError(f"{branch_of(workspace)} has no current checkpoint", remedy)
+    return checkpoint
+
+
+def choose(workspace: Workspace, id: str) -> None:
+    with workspace.store.locked():
+        choices = _read(workspace) | {branch_of(workspace): {"id": id, "time": timestamp(workspace.now())}}
+        draft = _file(workspace).with_suffix(".tmp")
+        draft.write_text(json.dumps(choices), "utf-8")
+        draft.replace(_file(workspace))
+
+
+def switch(workspace: Workspace, typed: str) -> Checkpoint:
+    checkpoint = catalog.require_active(catalog.resolve(workspace, typed), "cannot be resumed")
+    choose(workspace, checkpoint.id)
+    return checkpoint
+
+
+def _file(workspace: Workspace) -> Path:
+    return workspace.state_folder / "current-checkpoints.json"
+
+
+def _read(workspace: Workspace) -> dict[str, dict[str, str]]:
+    try:
+        choices = json.loads(_file(workspace).read_bytes())
+        return {branch: {"id": str(each["id"]), "time": str(each["time"])} for branch, each in choices.items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}

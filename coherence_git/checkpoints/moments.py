@@ -1,0 +1,50 @@
+"""The triggers that hold now, and which of them the user has heard or dismissed."""
+
+from dataclasses import dataclass
+
+from coherence_git.checkpoints import current, triggers, work
+from coherence_git.checkpoints.catalog import Checkpoint
+from coherence_git.checkpoints.settings import CheckpointSettings
+from coherence_git.checkpoints.triggers import Trigger
+from coherence_git.checkpoints.work import Work
+from coherence_git.workspace import Workspace
+
+DISMISSAL = "checkpoint-dismissal"
+
+_HEARD = "checkpoint-triggers"
+
+
+@dataclass(frozen=True)
+class Moment:
+    checkpoint: Checkpoint | None
+    occasion: str
+    work: Work
+    triggers: list[Trigger]
+    dismissed: frozenset[str]
+
+
+def moment(workspace: Workspace, checkpoint: Checkpoint | None) -> Moment:
+    repo, head = workspace.repo, workspace.head
+    done = work.since(repo, head, checkpoint.positions) if checkpoint else work.of_branch(repo, head)
+    occasion = checkpoint.records[-1].key if checkpoint else current.branch_of(workspace)
+    tags = work.tags(repo, done, int(checkpoint.records[-1].time.timestamp()) if checkpoint else 0)
+    many_files = workspace.settings.section(CheckpointSettings).many_files
+    found = triggers.find(checkpoint.last_outline if checkpoint else None, occasion, done, tags, many_files)
+    dismissals = workspace.store.index.tagged(DISMISSAL, [dismissal_tag(workspace, checkpoint)])
+    return Moment(checkpoint, occasion, done, found, frozenset(key for each in dismissals for key in each["keys"]))
+
+
+def dismissal_tag(workspace: Workspace, checkpoint: Checkpoint | None) -> str:
+    """A dismissal holds for one checkpoint, or for a branch that has none."""
+    return checkpoint.id if checkpoint else f"branch:{current.branch_of(workspace)}"
+
+
+def unheard(workspace: Workspace, checkpoint: Checkpoint | None) -> list[Trigger]:
+    """The triggers that have not been raised in this clone. Asking counts as raising them."""
+    if not workspace.settings.section(CheckpointSettings).advise:
+        return []
+    now, index = moment(workspace, checkpoint), workspace.store.index
+    new = [each for each in now.triggers if each.key not in now.dismissed and not index.recall(_HEARD, each.key)]
+    if new:
+        index.remember(_HEARD, {each.key: True for each in new})
+    return new

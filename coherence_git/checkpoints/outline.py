@@ -1,0 +1,23 @@
+"""The few facts about a checkpoint that lists need. Records carry them, so that no Markdown is parsed for a list."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Outline:
+    id: str
+    created: str
+    updated: str
+    parent: str | None = None
+    status: str = "active"
+    description: str = ""
+    problem: str = ""
+    scope: str = ""
+    state: str = ""
+    looks_complete: bool = False
+    is_disputed: bool = False
+    risky_step: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == "active"

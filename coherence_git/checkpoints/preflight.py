@@ -1,0 +1,12 @@
+"""What the strict pre-commit hook refuses."""
+
+from coherence_git.checkpoints.work import is_checkpoint_file
+from coherence_git.workspace import Workspace
+
+
+def refusals(workspace: Workspace) -> list[str]:
+    if not any(map(is_checkpoint_file, workspace.repo.git.fields("diff", "--cached", "--name-only", "-z"))):
+        return []
+    from coherence_git.checkpoints.validation import validate_staged
+
+    return [error.at(report.path) for report in validate_staged(workspace.repo) for error in report.errors]
