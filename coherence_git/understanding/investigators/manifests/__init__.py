@@ -1,0 +1,1 @@
+"""What package manifests declare, and on which line."""
