@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -150,6 +151,13 @@ def parse_yaml(text: str, name: str, first_line: int = 1) -> Any:
                     seen.add(key.value)
             return super().construct_mapping(node, deep)
 
+    def finite_number(loader: Loader, node: Any) -> float:
+        number = float(loader.construct_yaml_float(node))
+        if not math.isfinite(number):
+            raise yaml.MarkedYAMLError(problem=f"{node.value} is not a number", problem_mark=node.start_mark)
+        return number
+
+    Loader.add_constructor("tag:yaml.org,2002:float", finite_number)
     Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
     try:
         _check_yaml_limits(text, name, first_line)

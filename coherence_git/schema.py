@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Problem(NamedTuple):
     path: tuple[str | int, ...]
     message: str
+    unknown_key: str | None = None
 
     def __str__(self) -> str:
         where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in self.path)
@@ -71,20 +72,23 @@ def problems(name: str, value: Any) -> list[Problem]:
         import jsonschema
 
         errors = jsonschema.Draft7Validator(load_schema(name)).iter_errors(value)
-        found = [Problem(tuple(error.absolute_path), _explain(error)) for error in errors]
+        found = [_explain(error) for error in errors]
         return found or [Problem((), str(refusal))]
     return []
 
 
-def _explain(error: "ValidationError") -> str:
+def _explain(error: "ValidationError") -> Problem:
     schema: Any = error.schema
-    shown = one_line(repr(error.instance), 60)
+    path, shown = tuple(error.absolute_path), one_line(repr(error.instance), 60)
     if error.validator == "additionalProperties" and isinstance(error.instance, dict):
         known = list(schema.get("properties", {}))
-        return unknown_name(next(str(key) for key in error.instance if key not in known), known)
+        key = next(str(key) for key in error.instance if key not in known)
+        return Problem(path, unknown_name(key, known), key)
     if error.validator in ("pattern", "oneOf", "anyOf") and "description" in schema:
-        return f"{shown} is not {schema['description'][0].lower()}{schema['description'][1:].rstrip('.')}"
-    return one_line(error.message.replace(repr(error.instance), shown), 200)
+        return Problem(
+            path, f"{shown} is not {schema['description'][0].lower()}{schema['description'][1:].rstrip('.')}"
+        )
+    return Problem(path, one_line(error.message.replace(repr(error.instance), shown), 200))
 
 
 def unknown_name(name: str, known: list[str]) -> str:

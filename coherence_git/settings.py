@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 from coherence_git.errors import InputError
 from coherence_git.reading import check_size, decode_text, parse_yaml
-from coherence_git.schema import Problem, problems, schema_names, unknown_name
+from coherence_git.schema import problems, schema_names, unknown_name
 
 SETTINGS_FILE = ".coherence.yaml"
 MAX_SETTINGS_BYTES = 256 * 1024
@@ -47,8 +47,8 @@ def parse_settings(data: bytes, name: str = SETTINGS_FILE) -> Settings:
         if given is None:
             del values[section]
         elif found := problems(f"settings/{section}", values[section]):
-            problem = Problem((section, *found[0].path), found[0].message)
-            raise _refusal(name, text, problem.path, str(problem))
+            problem = found[0]._replace(path=(section, *found[0].path))
+            raise _refusal(name, text, (*problem.path, problem.unknown_key or ""), str(problem))
     return Settings(values)
 
 

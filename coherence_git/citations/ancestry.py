@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 
 from coherence_git.citations.pin import Pin, text_digest
-from coherence_git.citations.pinning import occurrences
-from coherence_git.citations.tracking.model import split_lines
+from coherence_git.citations.tracking.model import occurrences, split_lines
 from coherence_git.git.history import Commit, FileChange, changes_of, list_commits, list_ids, parents_of
 from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import CommitSnapshot

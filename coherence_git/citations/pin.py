@@ -47,6 +47,8 @@ class Pin:
     excerpt: tuple[str, ...] = ()
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    twins: int = 0
+    """How many other places in the file had the same text."""
     quote: str | None = None
     uncommitted: bool = False
 
@@ -57,7 +59,8 @@ class Pin:
 
     @property
     def region(self) -> Region:
-        return Region(self.target, self.lines, self.blob or "", self.commit, self.excerpt, self.before, self.after)
+        text = (self.excerpt, self.before, self.after)
+        return Region(self.target, self.lines, self.blob or "", self.commit, *text, twins=self.twins)
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from coherence_git.citations.pin import Lines, Pin, join_citation, split_citation, text_digest
-from coherence_git.citations.tracking.model import CONTEXT_LINES, split_lines
+from coherence_git.citations.tracking.model import CONTEXT_LINES, count_twins, occurrences, split_lines
 from coherence_git.errors import InputError
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot, WorktreeSnapshot
 from coherence_git.reading import MIB, check_size
@@ -83,6 +83,7 @@ class Pinner:
                 refuse_secret_lines(text, lines, path)
             before, after = text[max(0, lines[0] - 1 - CONTEXT_LINES) : lines[0] - 1], text[lines[1] :][:CONTEXT_LINES]
             pin = replace(pin, excerpt=tuple(cited), before=_context(before), after=_context(after))
+            pin = replace(pin, twins=count_twins(text, lines))
         elif text is not None:
             pin = replace(pin, digest=text_digest(cited))
         committed_blob = self._committed.blob_id(path)
@@ -107,12 +108,6 @@ class Pinner:
         if is_worktree and not (self._allow_ignored or self._committed.blob_id(path) or path in self._snapshot.files()):
             raise InputError(f"{path} is ignored by git, or in a submodule", "pass --allow-ignored to store its lines")
         return self._repo.objects.blob_id(data), None if b"\0" in data[:8000] else split_lines(data)
-
-
-def occurrences(excerpt: Sequence[str], text: Sequence[str]) -> int:
-    """How often these lines stand in the text, whatever their indentation."""
-    needle, haystack = ("".join(f"\n{line.strip()}\n" for line in lines) for lines in (excerpt, text))
-    return haystack.count(needle)
 
 
 def _cited(text: Sequence[str], lines: Lines | None, name: str) -> Sequence[str]:

@@ -145,4 +145,4 @@ class Judge:
 
 
 def _cache_key(pin: Pin) -> str:
-    return f"{__version__} {pin.blob} {pin}"
+    return f"{__version__} {pin.commit} {pin.blob} {pin}"

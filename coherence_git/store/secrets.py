@@ -51,6 +51,11 @@ def looks_secret(text: str) -> bool:
     return bool(_any_secret().search(text) or _KEY_MATERIAL.search(text))
 
 
+def redacted(text: str) -> str:
+    """For a line that the tool quotes unasked, such as a commit's subject."""
+    return _any_secret().sub("[secret]", text)
+
+
 def refuse_secrets(text: str, name: str, first_line: int = 1) -> None:
     if found := _find_secret(text):
         raise SecretFound(f"{name}:{first_line + found[0]}", found[1])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from coherence_git.git.objects import NewCommit, Signature
 from coherence_git.store.index import Index
 from coherence_git.store.record import Record, check_record
-from coherence_git.store.secrets import refuse_secrets_in
+from coherence_git.store.secrets import redacted, refuse_secrets_in
 from coherence_git.text import one_line
 
 _SUBJECT_WIDTH = 72
@@ -63,7 +63,7 @@ def _message(subject: str, records: list[Record]) -> str:
         lines.append(f"and {len(records) - _LISTED_RECORDS:,} more")
     sources = dict.fromkeys(record.commit for record in records if record.commit)
     paragraphs = (
-        one_line(subject, _SUBJECT_WIDTH),
+        one_line(redacted(subject), _SUBJECT_WIDTH),
         "\n".join(lines) if len(records) > 1 else "",
         "\n".join(f"Source-Commit: {source}" for source in sources),
     )

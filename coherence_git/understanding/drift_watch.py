@@ -8,6 +8,7 @@ from coherence_git.questions.queue import Queue
 from coherence_git.settings import SETTINGS_FILE
 from coherence_git.step import Step
 from coherence_git.store.record import Record
+from coherence_git.store.secrets import redacted
 from coherence_git.understanding.baselines import Baseline, after_rename
 from coherence_git.understanding.bootstrap import counts_in, is_report
 from coherence_git.understanding.drift import DriftMeter, Reading
@@ -21,9 +22,7 @@ def observe(step: Step) -> Iterator[Record | Survey]:
         paths.update(path for question in Queue(step.vantage, step.settings).waiting() for path in question.paths)
     moved = _follow_renames(step, meter)
     if not step.is_first_sight and any(map(is_report, step.touched)):
-        before = counts_in(CommitSnapshot(step.repo, step.commit.first_parent))
-        stated = {path: new for path, new in counts_in(step.snapshot).items() if new[0] != before.get(path, [None])[0]}
-        moved |= stated_baselines(meter, stated, step.commit.oid)
+        moved |= _follow_report(step, meter)
     yield from meter.baselines.record(step.origin, moved)
     paths.update(moved)
     readings = meter.read(paths)
@@ -49,6 +48,15 @@ def stated_baselines(meter: DriftMeter, stated: Mapping[str, tuple[int, str]], c
         for path, (lines, citation) in stated.items()
         if (current[path].lines, current[path].report) != (lines, citation)
     }
+
+
+def _follow_report(step: Step, meter: DriftMeter) -> dict[str, Baseline]:
+    """A count that the report has changed is the new baseline. One that it has dropped gives way to the file's own."""
+    before, after = counts_in(CommitSnapshot(step.repo, step.commit.first_parent)), counts_in(step.snapshot)
+    changed = {path: stated for path, stated in after.items() if path not in before or before[path][0] != stated[0]}
+    dropped = (reading for reading in meter.read(before.keys() - after.keys()) if reading.baseline.report)
+    own = {reading.path: reading.baseline.succeeded_by(reading.lines, step.commit.oid) for reading in dropped}
+    return own | stated_baselines(meter, changed, step.commit.oid)
 
 
 def _follow_renames(step: Step, meter: DriftMeter) -> dict[str, Baseline]:
@@ -91,7 +99,7 @@ def _drift_record(step: Step, reading: Reading, history: list[Record]) -> Record
         lines=lines,
         since=reading.baseline.since,
         report=reading.baseline.report,
-        subject=step.commit.subject[:200],
+        subject=redacted(step.commit.subject)[:200],
         note=None if is_only_renamed else {"path": reading.path, **details},
     )
 

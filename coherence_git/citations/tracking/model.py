@@ -57,8 +57,13 @@ def same_text(a: Sequence[str], b: Sequence[str]) -> bool:
 
 def count_twins(file: Sequence[str], lines: tuple[int, int]) -> int:
     """At how many other places of a file these lines stand, indentation aside."""
-    stripped = [f"\n{line.strip()}\n" for line in file]
-    return "".join(stripped).count("".join(stripped[lines[0] - 1 : lines[1]])) - 1
+    return occurrences(file[lines[0] - 1 : lines[1]], file) - 1
+
+
+def occurrences(excerpt: Sequence[str], file: Sequence[str]) -> int:
+    """How often these lines stand in a file, indentation aside."""
+    needle, haystack = ("\n\n".join(["", *map(str.strip, lines), ""])[1:-1] for lines in (excerpt, file))
+    return haystack.count(needle)
 
 
 def _dedent(lines: Sequence[str]) -> list[str]:

@@ -1,0 +1,93 @@
+import pytest
+
+from coherence_git.reading import decode_text
+from tests.sandbox import Repo, numbered
+
+ALIASES = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n" for old, new in zip("abcdefg", "bcdefgh", strict=True)
+)
+
+
+def refusal(repo, *arguments, **options):
+    result = repo.run(*arguments, "--json", code=2, **options)
+    assert result.err.count("\n") == 1 and result.json["error"] in result.err
+    return result.err
+
+
+def test_outside_a_repository(tmp_path):
+    assert "not in a git repository" in refusal(Repo(tmp_path), "status")
+
+
+def test_before_init(project):
+    assert "git coherence init" in refusal(project, "status")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("drift:\n  percent: [1\n", ".coherence.yaml:3: invalid YAML"),
+        ("drift:\n\tpercent: 1\n", ".coherence.yaml:2: invalid YAML"),
+        ("# Ours\ndrfit: {}\n", ".coherence.yaml:2: the setting 'drfit' is unknown (did you mean 'drift'?)"),
+        (
+            "drift:\n  percent: 5\n  question_line: 5\n",
+            ":3: drift: 'question_line' is unknown (did you mean 'question_lines'?)",
+        ),
+        (
+            "drift:\n  kinds: [docs]\n  percent: lots\n",
+            ".coherence.yaml:3: drift.percent: 'lots' is not of type 'number'",
+        ),
+        ("drift:\n  percent: .nan\n", ".coherence.yaml:2: invalid YAML (.nan is not a number)"),
+        ("drift: {}\ndrift: {}\n", "given twice"),
+        ("- drift\n", "not a mapping"),
+        ("drift: !!python/object/apply:os.system [true]\n", "invalid YAML"),
+        ("a: " + "[" * 5000, "limit of 32 levels"),
+        (ALIASES, "past the limit"),
+        ("#" * 300_000, "limit of 256 KiB"),
+    ],
+    ids=range(12),
+)
+def test_bad_settings_are_named_and_nothing_is_written(repo, text, cause):
+    tip = repo.data_tip
+    repo.commit({"src/parser.py": numbered(150)})
+    repo.write({".coherence.yaml": text})
+
+    assert cause in refusal(repo, "status")
+    assert repo.data_tip == tip
+
+
+def test_a_commit_with_broken_settings_is_still_examined(repo):
+    repo.commit({".coherence.yaml": "drift: [", "src/parser.py": numbered(150)})
+    repo.commit({".coherence.yaml": "drift:\n  # percent: 5\n"})
+
+    assert len(repo.questions("drift")) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        (["source", "add", "src"], "", "src is a directory"),
+        (["source", "add", "-"], "x" * 6_000_000, "limit of 5 MiB"),
+        (["finding", "add", "--file", "nowhere"], "", "does not exist"),
+        (["finding", "add", "--file", "-"], "{}\n{oops}", "standard input:2: invalid JSON"),
+        (["finding", "add", "--file", "-"], "[" * 100_000, "limit of 32 levels"),
+        (["finding", "add", "--file", "-"], '{"summary": "x", "claim": []}', "did you mean 'claims'?"),
+        (["finding", "add", "--file", "-"], "7", "not of type 'object'"),
+        (["finding", "add", "--summary", "x", "--claim", "y"], "", 'claim 1 ("y") has no citation'),
+        (["question", "add", " "], "", "empty"),
+        (["question", "close", "q-none", "--reason", "x"], "", "no question has the id"),
+        (["show", "nothing"], "", "neither"),
+        (["log", "nothing..HEAD"], "", "not a commit"),
+        (["why", "nothing.py"], "", "does not exist"),
+        (["stauts"], "", "did you mean `git coherence status`?"),
+        (["question", "list", "--status", "old"], "", "see `git coherence help question list`"),
+    ],
+    ids=range(15),
+)
+def test_bad_input_gets_one_line(repo, arguments, stdin, cause):
+    assert cause in refusal(repo, *arguments, stdin=stdin)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(encoding, ending):
+    assert decode_text(f"Café – one{ending}two{ending}".encode(encoding), "file") == "Café – one\ntwo\n"
