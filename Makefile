@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+EXTRAS ?= test,mcp
+# The repository that `demo` and `bench` work on. They clone it, and change nothing in it.
+REPO ?=
+
+BIN := $(abspath $(VENV))/bin
+comma := ,
+installed = $(VENV)/.installed-$(subst $(comma),-,$(1))
+
+.PHONY: test lint demo bench
+
+test: $(call installed,$(EXTRAS))
+	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
+
+lint: $(call installed,lint$(comma)mcp$(comma)semantic)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: $(call installed,core)
+	PATH="$(BIN):$$PATH" $(BIN)/python docs/demo.py "$(or $(REPO),.)"
+
+bench: $(call installed,core)
+	PATH="$(BIN):$$PATH" $(BIN)/python -m benchmarks.costs $(if $(REPO),"$(REPO)") $(BENCH_FLAGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter core,$*),,[$(subst -,$(comma),$*)])"
+	touch $@
