@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 from coherence_git.git.history import changes_between
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.questions.concerns import Concern
+from coherence_git.sentinel.builtin import assess_loc_drift
 from coherence_git.settings import Settings
 from coherence_git.store.record import Origin, Record
 from coherence_git.store.vantage import Vantage
@@ -58,9 +59,8 @@ def classify(baseline: int | None, lines: int | None, percent: float) -> Change 
         return None
     if baseline is None or lines is None:
         return "added" if baseline is None else "removed"
-    if abs(lines - baseline) * 100 < percent * baseline:
-        return None
-    return "grew" if lines > baseline else "shrank"
+    side = assess_loc_drift(baseline, lines, percent).side
+    return side and ("grew" if side == "high" else "shrank")
 
 
 def percentage(baseline: int, lines: int) -> str:

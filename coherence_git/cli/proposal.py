@@ -1,0 +1,127 @@
+"""`proposal`: changes that wait for approval."""
+
+import json
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from coherence_git.cli.frame import group, ids_of, workspace
+from coherence_git.cli.output import Line, Styled, bold, dim, emit, ident, next_step, word, wrapped
+from coherence_git.errors import InputError
+from coherence_git.sentinel import proposals
+from coherence_git.sentinel.proposals import STATUSES, Kinds, Proposal
+from coherence_git.text import one_line
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_proposal_id = click.argument("id", shell_complete=ids_of("proposal"))
+
+
+def _kinds() -> Kinds:
+    packages = [f"coherence_git.{name}" for name in ("sentinel", "conduct")]
+    modules = [f"{name}.proposal_kinds" for name in packages if find_spec(name) and find_spec(f"{name}.proposal_kinds")]
+    return {name: kind for module in modules for name, kind in import_module(module).KINDS.items()}
+
+
+@group("proposal", example="proposal list")
+def proposal() -> None:
+    """Review changes that wait for approval."""
+
+
+@proposal.command("list", example="proposal list --status all")
+@click.option("--status", type=click.Choice([*STATUSES, "all"]), default="open", show_default=True, help="Which ones.")
+def list_proposals(status: Any) -> None:
+    """List proposals, oldest first."""
+    found = proposals.list_proposals(workspace(quick=True), None if status == "all" else status)
+    lines: list[Line] = [
+        wrapped([ident(one.id), " ", word(one.status, 9) if status == "all" else ""], one_line(one.summary))
+        for one in found
+    ]
+    none = f"No {'' if status == 'all' else status + ' '}proposals."
+    closing = ["", next_step(f"proposal show {found[0].id}")] if found else [none]
+    emit({"proposals": [one.as_json() for one in found]}, [*lines, *closing])
+
+
+@proposal.command("show", example="proposal show p-3f9a")
+@_proposal_id
+def show(id: str) -> None:
+    """Show a proposal's evidence, and its change as a diff."""
+    here = workspace(quick=True)
+    found = proposals.find_proposal(here, id)
+    try:
+        diff, obstacle = proposals.show_diff(here, found, _kinds()), None
+    except InputError as error:
+        diff, obstacle = "", str(error)
+    emit(found.as_json() | {"diff": diff, "obstacle": obstacle}, _proposal_lines(found, diff, obstacle))
+
+
+@proposal.command("approve", stores_text=True, example='proposal approve p-3f9a --reason "Agreed in review"')
+@_proposal_id
+@click.option("--reason", default="", help="Why, for the record.")
+def approve(id: str, reason: str) -> None:
+    """Make the proposed change. One that is about a file edits it in the working tree."""
+    here, kinds = workspace(quick=True), _kinds()
+    approved = proposals.approve(here, id, kinds, reason)
+    diff = proposals.show_diff(here, approved, kinds)
+    emit(approved.as_json() | {"diff": diff}, [["Approved ", ident(approved.id)], *_diff_lines(diff)])
+
+
+@proposal.command("reject", stores_text=True, example='proposal reject p-3f9a --reason "The band is right"')
+@_proposal_id
+@click.option("--reason", default="", help="Why, for the record.")
+def reject(id: str, reason: str) -> None:
+    """Turn a proposal down. It is not made again."""
+    rejected = proposals.reject(workspace(quick=True), id, _kinds(), reason)
+    emit(rejected.as_json(), [["Rejected ", ident(rejected.id)]])
+
+
+@proposal.command("modify", stores_text=True, example='proposal modify p-3f9a --set "band=[0, 600]"')
+@_proposal_id
+@click.option("--set", "settings", multiple=True, required=True, metavar="KEY=VALUE", help="May be repeated.")
+def modify(id: str, settings: tuple[str, ...]) -> None:
+    """Change what a proposal would do. It stays open."""
+    here, kinds = workspace(quick=True), _kinds()
+    found = proposals.find_proposal(here, id)
+    modified = proposals.modify(here, found.id, kinds, dict(_setting(found, text) for text in settings))
+    diff = proposals.show_diff(here, modified, kinds)
+    emit(modified.as_json() | {"diff": diff}, _proposal_lines(modified, diff))
+
+
+def _setting(found: Proposal, text: str) -> tuple[str, Any]:
+    """Text stays text; any other value is read as JSON, and must be of the kind that it replaces."""
+    from coherence_git.reading import parse_json_values
+
+    key, equals, typed = text.partition("=")
+    if not equals:
+        raise InputError(f"{text!r} is not KEY=VALUE", "see the keys with `git coherence proposal show ID --json`")
+    old = found.change.get(key, "")
+    if isinstance(old, str):
+        return key, typed
+    values = [value for _, value in parse_json_values(f"[{typed}]", f"--set {key}")]
+    if len(values) != 1 or not (type(values[0]) is type(old) or {type(values[0]), type(old)} == {int, float}):
+        raise InputError(f"{typed!r} is not a value for {key}", f"give JSON such as {one_line(json.dumps(old), 60)}")
+    return key, values[0]
+
+
+def _proposal_lines(shown: Proposal, diff: str, obstacle: str | None = None) -> Iterator[Line]:
+    yield [ident(shown.id), " ", word(shown.status), dim(f" ({shown.kind})")]
+    yield bold(one_line(shown.summary))
+    for line in shown.evidence:
+        yield wrapped([dim("  - ")], one_line(line))
+    if ruling := shown.ruling:
+        reason = f": {ruling['reason']}" if ruling.get("reason") else ""
+        yield one_line(f"{shown.status.capitalize()} by {ruling.author}{reason}")
+    if diff:
+        yield ""
+        yield from _diff_lines(diff)
+    if obstacle:
+        yield f"It cannot be approved as it is: {obstacle}"
+    if not shown.ruling:
+        yield ""
+        yield next_step(f"proposal {'reject' if obstacle else 'approve'} {shown.id}")
+
+
+def _diff_lines(diff: str) -> Iterator[Line]:
+    return (Styled(line, _DIFF_COLOURS.get(line[:1])) for line in diff.splitlines())

@@ -1,0 +1,82 @@
+"""A track is the history of one binding, dimension and context: its readings, outcomes and overrides."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from coherence_git.sentinel.decision import State
+from coherence_git.sentinel.estimate import WINDOW, Observation, source_weight
+from coherence_git.sentinel.ladder import HEIGHT
+from coherence_git.store.index import Index
+from coherence_git.store.record import Origin, Record, derive_id, timestamp
+
+Counts = Callable[[Record], bool]
+
+# Enough to fill the window when most of the newest events are from other branches.
+_NEWEST_EVENTS = 10 * WINDOW
+
+
+def everywhere(_record: Record) -> bool:
+    return True
+
+
+def track_id(binding: str, dimension: str, context: str) -> str:
+    return derive_id("t", binding, dimension, context)
+
+
+@dataclass(frozen=True)
+class Track:
+    id: str
+    events: Sequence[Record]
+    """The newest, in causal order. Each carries the rung that stands after it, so the rest are not needed."""
+
+    @property
+    def readings(self) -> list[Record]:
+        return [event for event in self.events if event.kind == "reading"]
+
+    @property
+    def standing(self) -> str:
+        return str(self.events[-1]["standing"]) if self.events else "record"
+
+    @property
+    def since(self) -> datetime | None:
+        return datetime.fromisoformat(self.events[-1]["since"]) if self.events else None
+
+    def state(self, outcomes: Sequence[Record] = ()) -> State:
+        """`outcomes` are the whole binding's, since a source can serve several of its dimensions."""
+        verdicts: dict[str, dict[str, bool]] = {}
+        for outcome in sorted(outcomes, key=lambda record: (record["serial"], record.key)):
+            verdicts.setdefault(outcome["source"], {})[outcome["reading"]] = outcome["right"]
+        weights = {source: source_weight(list(calls.values())) for source, calls in verdicts.items()}
+        observations = [observation_of(reading) for reading in self.readings[-WINDOW:]]
+        return State(observations, HEIGHT[self.standing], self.since, weights)
+
+    def next_event(
+        self, origin: Origin, kind: str, id: str, summary: str, standing: str, since: datetime | None, **fields: Any
+    ) -> Record:
+        return origin.record(
+            kind,
+            id,
+            summary,
+            after=self.events[-1:],
+            of=self.id,
+            position=self.events[-1]["position"] + 1 if self.events else 1,
+            standing=standing,
+            since=timestamp(since or origin.time),
+            **fields,
+        )
+
+
+def load_track(index: Index, id: str, counts: Counts = everywhere) -> Track:
+    # Where two clones wrote at one position, a person's event comes after the automatic one.
+    order = "json_extract(front, '$.position') DESC, kind = 'reading', key DESC"
+    clauses = f"WHERE subject = ? AND +kind IN ('reading', 'outcome', 'override') ORDER BY {order} LIMIT ?"
+    return Track(id, [event for event in reversed(index.select(clauses, (id, _NEWEST_EVENTS))) if counts(event)])
+
+
+def observation_of(reading: Record) -> Observation:
+    time = datetime.fromisoformat(reading["at"])
+    return Observation(
+        reading.id, reading["value"], time, reading["source"], reading["evidence"], reading["confidence"]
+    )
