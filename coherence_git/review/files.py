@@ -1,0 +1,96 @@
+"""Diagnostics that need only the changed files: drift, new source material and invalid checkpoints."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from coherence_git.checkpoints.work import is_checkpoint_file
+from coherence_git.errors import InputError
+from coherence_git.reading import check_size
+from coherence_git.review.change import Change
+from coherence_git.review.model import Diagnostic, Rule
+from coherence_git.step import origin_of
+from coherence_git.understanding.drift import DriftMeter, Reading, classify
+from coherence_git.understanding.sources import MAX_SOURCE_BYTES, source_record
+from coherence_git.understanding.surface import SurfaceSettings
+
+INVALID_CHECKPOINT = Rule(
+    "invalid-checkpoint", "error", "Invalid checkpoints", "`git coherence checkpoint validate FILE` lists every error."
+)
+DRIFT = Rule("drift", "warning", "Files whose size has drifted", "What is known about them may be incomplete now.")
+SKIPPED = Rule("skipped", "warning", "Source material that cannot be kept", "No finding can cite it as it is.")
+SOURCE = Rule("source", "notice", "New source material", "A finding cites it as `source:ID:FIRST-LAST`.")
+
+
+def drift(change: Change) -> Iterator[Diagnostic]:
+    meters = [DriftMeter(vantage, change.settings, change.ends.base) for vantage in (change.before, change.after)]
+    before, after = ({reading.path: reading for reading in meter.read(change.paths)} for meter in meters)
+    percent = meters[0].settings.percent
+    readings = []
+    for file in change.files:
+        old, new = before.get(file.old_path or file.path), after.get(file.path)
+        if old and new and file.is_rename and new.change == "added" and meters[0].watches(old.path):
+            # No hook has carried the baseline over to the new name.
+            new = replace(new, baseline=old.baseline, change=classify(old.baseline.lines, new.lines, percent))
+        if new and (reading := _own_drift(old, new, percent)):
+            readings.append(reading)
+    change.read_edits(reading.path for reading in readings)
+    for reading in sorted(readings, key=lambda reading: -reading.changed_lines):
+        facts = {"change": reading.change, "baseline": reading.baseline.lines or 0, "loc": reading.lines or 0}
+        lines = change.place(reading.path).lines
+        yield Diagnostic(DRIFT, reading.path, reading.summary, reading.path, lines, facts=facts)
+
+
+def _own_drift(old: Reading | None, new: Reading, percent: float) -> Reading | None:
+    """A file that had drifted already is measured from the base, so that only the change's own share counts."""
+    if new.change is None or (old and old.lines == new.lines):
+        return None
+    if old is None or old.change != new.change:
+        return new
+    own = classify(old.lines, new.lines, percent)
+    if own is None or (new.change != "added" and own != new.change):
+        return None
+    return Reading(new.path, replace(new.baseline, lines=old.lines), new.lines, own)
+
+
+def sources(change: Change) -> Iterator[Diagnostic]:
+    folder, objects = change.settings.section(SurfaceSettings), change.repo.objects
+    for file in change.files:
+        name = posixpath.basename(file.path)
+        if not (file.new_blob and folder.is_material(file.path)) or name.startswith("."):
+            continue
+        size = objects.size(file.new_blob)
+        if size == 0 or (file.old_blob == file.new_blob and folder.is_material(file.old_path or "")):
+            continue
+        lines = change.place(file.path).lines
+        try:
+            check_size(size or 0, name, MAX_SOURCE_BYTES)
+            record = source_record(origin_of(change.commits[-1]), name, objects.require(file.new_blob), file.path)
+        except InputError as error:
+            yield Diagnostic(SKIPPED, file.path, error.cause, file.path, lines)
+        else:
+            yield Diagnostic(SOURCE, file.path, record.summary, file.path, lines, id=record.id)
+
+
+def checkpoints(change: Change) -> Iterator[Diagnostic]:
+    for file in change.files:
+        if not (file.new_blob and is_checkpoint_file(file.path)):
+            continue
+        from coherence_git.checkpoints.validation import validate_blob
+
+        inherited: Counter[str] = Counter()
+        if file.old_blob and file.old_path and is_checkpoint_file(file.old_path):
+            earlier, _ = validate_blob(change.repo.objects, file.old_blob, file.old_path)
+            inherited.update(error.message for error in earlier.errors)
+        seen: Counter[str] = Counter()
+        for error in validate_blob(change.repo.objects, file.new_blob, file.path)[0].errors:
+            seen[error.message] += 1
+            if seen[error.message] > inherited[error.message]:
+                yield Diagnostic(
+                    INVALID_CHECKPOINT,
+                    f"{file.path} {error.message} {seen[error.message]}",
+                    f"{file.path}:{error.line}: {error.message}; {error.remedy}",
+                    file.path,
+                    change.place(file.path, (error.line, error.line)).lines,
+                )
