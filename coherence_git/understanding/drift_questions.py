@@ -51,16 +51,18 @@ def _word_drift(concerns: Sequence[Concern]) -> Wording:
     changes = Counter(concern.facts["change"] for concern in concerns)
     change = lead["change"] if len(changes) == 1 else "changed"
     ask_one, ask_many, why = _ANGLES[change]
-    occasion = f'{lead["commit"][:7]} "{one_line(lead["subject"], 50)}"'
+    occasion = f'in {lead["largest"]["commit"][:7]} "{one_line(lead["largest"]["subject"], 50)}"'
+    if any(concern.facts["commit"] != lead["largest"]["commit"] for concern in concerns):
+        occasion = f"over several commits, the largest step {occasion}"
     if len(concerns) == 1:
         fact = describe(concerns[0].path, change, lead["baseline"], lead["lines"])
-        text = f"{fact}, {'in' if change == 'removed' else 'as of'} {occasion}: {ask_one}"
+        text = f"{fact} {occasion}: {ask_one}"
     else:
         folder = posixpath.commonpath([posixpath.dirname(concern.path) for concern in concerns])
         files = listed([_brief(concern, folder) for concern in largest_first], _NAMED_FILES)
         verb = {"added": "are new", "removed": "were removed"}.get(change, change)
         where = f"in {folder}/ " if folder else ""
-        text = f"{len(concerns):,} files {where}{verb} ({files}), as of {occasion}: {ask_many}"
+        text = f"{len(concerns):,} files {where}{verb} ({files}) {occasion}: {ask_many}"
     paths = shlex.join(concern.path for concern in largest_first[:_NAMED_FILES])
     span = f"{lead['since'][:7]}..{lead['commit'][:7]}" if lead["since"] else lead["commit"][:7]
     then = "search for what still names it" if change == "removed" else "cite the lines that carry the change"

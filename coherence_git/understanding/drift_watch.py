@@ -1,6 +1,7 @@
 """What a commit does to drift: baselines that move, drift to note, and the concerns that stand."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.questions.concerns import Concern, Survey
@@ -36,7 +37,7 @@ def observe(step: Step) -> Iterator[Record | Survey]:
             history.append(_drift_record(step, reading, history))
             yield history[-1]
         if reading.change and reading.changed_lines >= meter.settings.question_lines:
-            concerns.append(_concern(history[-1], is_news=is_news and not step.replaces))
+            concerns.append(_concern(history, is_news=is_news and not step.replaces))
     yield Survey(BOOTSTRAP, paths, [concern for concern in concerns if "report" in concern.facts])
     yield Survey(DRIFT, paths, [concern for concern in concerns if "report" not in concern.facts])
 
@@ -104,8 +105,13 @@ def _drift_record(step: Step, reading: Reading, history: list[Record]) -> Record
     )
 
 
-def _concern(noted: Record, *, is_news: bool) -> Concern:
-    facts = {name: noted.get(name) for name in ("change", "baseline", "lines", "since", "commit", "subject")}
+def _concern(history: Sequence[Record], *, is_news: bool) -> Concern:
+    noted = history[-1]
+    sizes = [noted["baseline"], *(record["lines"] for record in history)]
+    steps = [abs(after - before) for before, after in pairwise(sizes)]
+    largest = history[steps.index(max(steps))]
+    facts = {name: noted.get(name) for name in ("change", "baseline", "lines", "since", "commit")}
+    facts["largest"] = {"commit": largest.commit, "subject": largest["subject"]}
     if "report" in noted.front:
         facts["report"] = noted["report"]
     return Concern(noted.id, noted.paths[0], noted.paths[0], facts, is_news=is_news)

@@ -72,7 +72,7 @@ def test_one_question_is_updated_then_closes_by_itself(repo):
     commit = repo.commit({PARSER: numbered(150)}, "Add more")
     (second,) = repo.questions("drift")
     assert second["id"] == first["id"]
-    assert f'grew 50% (100 to 150 lines), as of {commit[:7]} "Add more"' in second["text"]
+    assert f'grew 50% (100 to 150 lines) in {commit[:7]} "Add more"' in second["text"]
     assert second["why"] and f"{commit[:7]} -- {PARSER}" in second["approach"]
 
     repo.commit({PARSER: numbered(101)})
