@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from threading import Event
 from typing import IO, NamedTuple
 
 from coherence_git.errors import EnvironmentFailure
@@ -45,10 +46,11 @@ def run_external(
     seconds: float,
     max_bytes: int = MIB,
     environment: Mapping[str, str] | None = None,
+    stop: Event | None = None,
 ) -> Finished:
     """A string is run by the shell, as git runs its own configured commands; stored text goes in by `stdin` alone.
 
-    CommandFailed when a limit is passed. Whatever the command started is killed when this returns.
+    CommandFailed when a limit is passed or `stop` is set. Whatever the command started is killed when this returns.
     """
     # Files rather than pipes: nothing can block on a full pipe, or on a grandchild that keeps one open.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -70,7 +72,7 @@ def run_external(
                 f"{name} could not be started: {error.strerror}", "check that it is installed"
             ) from None
         try:
-            _wait(process, name, (out, err), seconds, max_bytes)
+            _wait(process, name, (out, err), seconds, max_bytes, stop or Event())
         finally:
             kill_group(process.pid)
             process.wait()
@@ -80,7 +82,12 @@ def run_external(
 
 
 def _wait(
-    process: "subprocess.Popen[bytes]", name: str, outputs: Sequence[IO[bytes]], seconds: float, max_bytes: int
+    process: "subprocess.Popen[bytes]",
+    name: str,
+    outputs: Sequence[IO[bytes]],
+    seconds: float,
+    max_bytes: int,
+    stop: Event,
 ) -> None:
     deadline = time.monotonic() + seconds
     while True:
@@ -91,4 +98,5 @@ def _wait(
             return
         if time.monotonic() > deadline:
             raise CommandFailed(f"{name} did not finish within {seconds:g} seconds")
-        time.sleep(_POLL_SECONDS)
+        if stop.wait(_POLL_SECONDS):
+            raise CommandFailed(f"{name} was interrupted")

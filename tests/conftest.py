@@ -26,6 +26,8 @@ GIT_CONFIG = """\
     auto = 0
 [maintenance]
     auto = false
+[coherence]
+    semantic = false
 """
 
 

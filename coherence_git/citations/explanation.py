@@ -36,7 +36,7 @@ class Explanation:
 
 def explain(judge: Judge, verdicts: Sequence[Verdict]) -> dict[Verdict, Explanation]:
     """For each verdict that is stale."""
-    stale = [verdict for verdict in verdicts if verdict.is_stale]
+    stale = [verdict for verdict in verdicts if verdict.is_stale and verdict.pin.kind == "file"]
     repo, tip = judge.vantage.store.repo, judge.vantage.commit
     committed = set(stale)
     if isinstance(judge.snapshot, WorktreeSnapshot):

@@ -36,9 +36,9 @@ def text_digest(lines: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Pin:
-    kind: Literal["file", "commit", "source"]
+    kind: Literal["file", "commit", "source", "linked-file", "linked-finding", "unverified"]
     target: str
-    """A path, a commit id or a source id."""
+    """A path or an id; or, when imported and unverified, the citation as it was written."""
     lines: Lines | None = None
     commit: str | None = None
     blob: str | None = None
@@ -51,11 +51,20 @@ class Pin:
     """How many other places in the file had the same text."""
     quote: str | None = None
     uncommitted: bool = False
+    repo: str | None = None
+    """The name of the linked repository that it is in."""
 
     def __str__(self) -> str:
-        if self.kind == "commit":
-            return f"commit:{self.target[:12]}"
-        return join_citation(self.target if self.kind == "file" else f"source:{self.target}", self.lines)
+        match self.kind:
+            case "commit":
+                return f"commit:{self.target[:12]}"
+            case "source":
+                return join_citation(f"source:{self.target}", self.lines)
+            case "linked-file":
+                return join_citation(f"repo:{self.repo}:{self.target}", self.lines)
+            case "linked-finding":
+                return f"repo:{self.repo}:finding:{self.target}"
+        return join_citation(self.target, self.lines)
 
     @property
     def region(self) -> Region:

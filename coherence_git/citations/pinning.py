@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from coherence_git.citations.links import open_link
 from coherence_git.citations.pin import Lines, Pin, join_citation, split_citation, text_digest
 from coherence_git.citations.tracking.model import CONTEXT_LINES, count_twins, occurrences, split_lines
 from coherence_git.errors import InputError
@@ -22,12 +23,15 @@ _MAX_CONTEXT_CHARACTERS = 2000
 class Pinner:
     """Pins citations in one snapshot. Paths are read from the caller's folder, or failing that from the top."""
 
-    def __init__(self, store: Store, snapshot: Snapshot, *, allow_ignored: bool = False) -> None:
+    def __init__(
+        self, store: Store, snapshot: Snapshot, *, allow_ignored: bool = False, from_top: bool = False
+    ) -> None:
         self._store = store
         self._repo = store.repo
         self._snapshot = snapshot
         self._committed = CommitSnapshot(store.repo, snapshot.commit)
         self._allow_ignored = allow_ignored
+        self._from_top = from_top
         self._read = lru_cache(maxsize=64)(self._read_file)
         self._committed_lines = lru_cache(maxsize=64)(lambda path: split_lines(self._committed.read(path) or b""))
         self._resolve_commit = lru_cache(maxsize=None)(self._repo.resolve_commit)
@@ -42,6 +46,8 @@ class Pinner:
             pin, text = Pin("commit", commit), split_lines(message)
         elif citation.startswith("source:"):
             pin, text = self._pin_source(*split_citation(citation.removeprefix("source:")))
+        elif citation.startswith("repo:"):
+            return self._pin_linked(citation, quote)
         else:
             typed, lines = split_citation(citation)
             # A file's own name may end in what looks like a line number.
@@ -57,7 +63,7 @@ class Pinner:
         return self._pin_file(path, lines)[0]
 
     def _find_path(self, typed: str) -> str:
-        path = self._repo.relative_path(typed)
+        path = self._repo.relative_path(typed, from_top=self._from_top)
         if self._repo.prefix and not self._exists(path) and ".." not in typed.split("/"):
             from_top = self._repo.relative_path(typed, from_top=True)
             return from_top if self._exists(from_top) else path
@@ -65,6 +71,17 @@ class Pinner:
 
     def _exists(self, path: str) -> bool:
         return self._snapshot.size(path) is not None
+
+    def _pin_linked(self, citation: str, quote: str | None) -> Pin:
+        name, _, inner = citation.removeprefix("repo:").partition(":")
+        with open_link(self._repo, name) as there:
+            if inner.startswith("finding:"):
+                return Pin("linked-finding", there.store.resolve(inner.removeprefix("finding:"), "finding"), repo=name)
+            if not inner or inner.startswith(("commit:", "source:", "repo:")):
+                raise InputError(f"{citation} is no citation", "write repo:NAME:PATH[:LINES] or repo:NAME:finding:ID")
+            there.store.allow_secrets = self._store.allow_secrets
+            pin = Pinner(there.store, there.snapshot, from_top=True).pin(inner, quote)
+        return replace(pin, kind="linked-file", repo=name)
 
     def _pin_source(self, typed: str, lines: Lines | None) -> tuple[Pin, Sequence[str]]:
         source = self._store.index.with_id(self._store.resolve(typed, "source"))[0]

@@ -22,6 +22,8 @@ class Verdict:
     path: str | None = None
     lines: Lines | None = None
     reason: str = ""
+    linked_now: str | None = None
+    """For code in a linked repository, which has no path here: its citation as it would be written now."""
 
     @property
     def is_stale(self) -> bool:
@@ -30,7 +32,7 @@ class Verdict:
     @property
     def where(self) -> str:
         """The citation as it would be written now, or as it was written if it has no place now."""
-        return join_citation(self.path, self.lines) if self.path else str(self.pin)
+        return join_citation(self.path, self.lines) if self.path else self.linked_now or str(self.pin)
 
     def as_json(self) -> dict[str, Any]:
         place = {"path": self.path, "lines": list(self.lines) if self.lines else None}
@@ -71,6 +73,10 @@ class Judge:
 
     def _judge_fixed(self, pin: Pin) -> Verdict:
         """Commits and source material never change; they can only be absent."""
+        if pin.kind == "unverified":
+            return Verdict(pin, "unknown", reason="it did not resolve when it was imported")
+        if pin.repo:
+            return Verdict(pin, "unknown", reason=f"it is in the linked repository {pin.repo}")
         if pin.kind == "source":
             is_here = bool(self._index.ids_starting(pin.target, ["source"]))
         else:

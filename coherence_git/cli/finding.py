@@ -16,6 +16,7 @@ from coherence_git.reading import MIB, display_name, parse_json_values, read_tex
 from coherence_git.text import counted, one_line
 from coherence_git.understanding.answering import Stored, add_findings
 from coherence_git.understanding.findings import Finding, load_findings
+from coherence_git.understanding.promotion import PAIN_POINTS, PROCEDURAL_MEMORY, Destination, pass_on
 from coherence_git.understanding.revision import ReasonNeeded, confirm_finding, retract_finding
 
 MAX_BATCH_BYTES = 64 * MIB
@@ -46,8 +47,8 @@ def finding() -> None:
 def add(words: tuple[str, ...], file: str | None, at: str | None, allow_ignored: bool, **fields: Any) -> None:
     """Record a finding. Each --claim is followed by its citations.
 
-    A citation is PATH, PATH:LINE, PATH:FIRST-LAST, commit:REV or source:ID[:FIRST-LAST]. Each is checked and pinned;
-    if one does not hold, nothing is written.
+    A citation is PATH, PATH:LINE, PATH:FIRST-LAST, commit:REV or source:ID[:FIRST-LAST]; for another repository, see
+    `link`. Each is checked and pinned; if one does not hold, nothing is written.
 
     \b
     In a file, a finding is
@@ -88,7 +89,7 @@ def _added_lines(stored: Sequence[Stored]) -> Iterator[Line]:
 @finding.command("list", example="finding list --status complete")
 @click.option(
     "--status",
-    type=click.Choice([*_GIVEN_STATUSES, "retracted", "superseded", "all"]),
+    type=click.Choice([*_GIVEN_STATUSES, "unverified", "retracted", "superseded", "all"]),
     default="all",
     help="Which ones; all by default.",
 )
@@ -131,3 +132,26 @@ def retract(id: str, reason: str) -> None:
     """Withdraw a finding. Its history is kept."""
     retracted = retract_finding(workspace(quick=True), id, reason)
     emit({"id": retracted.id, "findings": [retracted.as_json()]}, [[ident(retracted.id), f" is {retracted.status}"]])
+
+
+@finding.command("promote", example="finding promote f-7k2m")
+@click.argument("id", shell_complete=ids_of("finding"))
+def promote(id: str) -> None:
+    """Copy a reusable pattern into .claude/memory/active/procedural-memory.md."""
+    _pass_on(id, PROCEDURAL_MEMORY)
+
+
+@finding.command("escalate", example="finding escalate f-7k2m")
+@click.argument("id", shell_complete=ids_of("finding"))
+def escalate(id: str) -> None:
+    """Copy a source of friction into .claude/pain-points/active-pain-points.md."""
+    _pass_on(id, PAIN_POINTS)
+
+
+def _pass_on(id: str, destination: Destination) -> None:
+    passed, is_new = pass_on(workspace(quick=True), id, destination)
+    outcome = "was added to" if is_new else "is already in"
+    emit(
+        {"id": passed.id, "path": destination.path, "new": is_new},
+        [[ident(passed.id), f" {outcome} {destination.path}"]],
+    )

@@ -12,7 +12,7 @@ from coherence_git.text import printable
 
 _COLOURS = {
     "high": "red", "medium": "yellow", "changed": "red", "gone": "red", "stale": "red", "hard": "red",
-    "fresh": "green", "moved": "green", "answered": "green", "unknown": "yellow",
+    "overdue": "red", "fresh": "green", "moved": "green", "answered": "green", "unknown": "yellow",
 }  # fmt: skip
 
 

@@ -1,13 +1,15 @@
 """Findings, judged against a commit or the working tree."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from coherence_git.citations.pin import Lines, Pin
 from coherence_git.citations.tracking.model import State
 from coherence_git.citations.verdicts import STALE, Judge, Verdict, worst
-from coherence_git.understanding.findings import Finding, Pinning, findings_citing
+from coherence_git.errors import CoherenceError
+from coherence_git.store.vantage import Vantage
+from coherence_git.understanding.findings import Finding, Pinning, findings_citing, load_findings
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Checked:
     @property
     def is_stale(self) -> bool:
         return self.state in STALE
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether some of its code has not landed here."""
+        return any(verdict.state == "unknown" and verdict.pin.kind == "file" for verdict in self.verdicts)
 
     def verdict_on(self, pin: Pin) -> Verdict:
         return next(verdict for verdict in self.verdicts if verdict.pin == pin)
@@ -51,23 +58,51 @@ def overlap(cited: Lines | None, lines: Lines) -> bool:
     return cited is None or (cited[0] <= lines[1] and lines[0] <= cited[1])
 
 
-def check_findings(judge: Judge, findings: Sequence[Finding]) -> list[Checked]:
+def check_findings(judge: Judge, findings: Sequence[Finding], *, follow_links: bool = True) -> list[Checked]:
+    """Without `follow_links`, a citation in another repository is `unknown`."""
     results: dict[str, Checked] = {}
     undecided, depth = list(findings), 1
     while undecided:
         pinnings = [(finding, finding.pinnings[-depth]) for finding in undecided]
         seen_here = {pin for finding, pinning in pinnings for pin in _seen_here(finding, pinning)}
         verdicts = judge.verdicts((pin for _, pinning in pinnings for pin in pinning.pins), seen_here)
+        if follow_links and (linked := [pin for pin in verdicts if pin.repo]):
+            verdicts |= _linked_verdicts(judge, linked)
         undecided = []
         for finding, pinning in pinnings:
             checked = Checked(finding, pinning, tuple(verdicts[pin] for pin in pinning.pins))
-            is_elsewhere = any(v.state == "unknown" and v.pin.kind == "file" for v in checked.verdicts)
-            if depth == 1 or not is_elsewhere:
+            if depth == 1 or not checked.is_elsewhere:
                 results[finding.id] = checked
-            if is_elsewhere and depth < len(finding.pinnings):
+            if checked.is_elsewhere and depth < len(finding.pinnings):
                 undecided.append(finding)
         depth += 1
     return [results[finding.id] for finding in findings]
+
+
+def _linked_verdicts(judge: Judge, pins: Sequence[Pin]) -> Iterator[tuple[Pin, Verdict]]:
+    from coherence_git.citations.links import locate_linked, open_link
+
+    for name in sorted({str(pin.repo) for pin in pins}):
+        own = [pin for pin in pins if pin.repo == name]
+        try:
+            with open_link(judge.vantage.store.repo, name) as there:
+                for pin, at in locate_linked(there, [pin for pin in own if pin.kind == "linked-file"]).items():
+                    now = at.path and str(replace(pin, target=at.path, lines=at.lines))
+                    yield pin, Verdict(pin, at.state, reason=at.reason, linked_now=now)
+                yield from ((pin, _linked_finding(there, pin)) for pin in own if pin.kind == "linked-finding")
+        except CoherenceError as error:
+            yield from ((pin, Verdict(pin, "unknown", reason=str(error))) for pin in own)
+
+
+def _linked_finding(there: Vantage, pin: Pin) -> Verdict:
+    """It is as good as that finding is there. Links are followed one step, so two repositories may cite each other."""
+    found = load_findings(there, [pin.target])
+    if not found:
+        return Verdict(pin, "unknown", reason=f"{pin.repo} has no such finding")
+    if found[0].retraction:
+        return Verdict(pin, "gone", reason=f"it was {found[0].status}")
+    checked = check_findings(Judge(there), found, follow_links=False)[0]
+    return Verdict(pin, "changed", reason="what it cites has changed") if checked.is_stale else Verdict(pin, "fresh")
 
 
 def _seen_here(finding: Finding, pinning: Pinning) -> Iterable[Pin]:

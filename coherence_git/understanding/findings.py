@@ -72,7 +72,8 @@ class Finding:
         """As its author gave it, until it is `retracted` or `superseded`."""
         if retraction := self.retraction:
             return "superseded" if "superseded_by" in retraction.front else "retracted"
-        return str(self.record["status"])
+        is_verified_since = self.record["status"] == "unverified" and len(self.pinnings) > 1
+        return "complete" if is_verified_since else str(self.record["status"])
 
     def alarm_on(self, pinning: Pinning) -> Record | None:
         """The `stale` event about this pinning, unless its text has been restored since."""
@@ -129,5 +130,5 @@ def tags_of(claims: Iterable[Claim]) -> dict[str, Any]:
     """The `paths` and `tags` fields that let a record with these claims be found by what they cite."""
     pins = [pin for claim in claims for pin in claim.pins]
     paths = dict.fromkeys(pin.target for pin in pins if pin.kind == "file")
-    sources = dict.fromkeys(pin.target for pin in pins if pin.kind == "source")
-    return {"paths": list(paths) or None, "tags": list(sources) or None}
+    tags = [pin.target for pin in pins if pin.kind == "source"] + [f"repo:{pin.repo}" for pin in pins if pin.repo]
+    return {"paths": list(paths) or None, "tags": list(dict.fromkeys(tags)) or None}

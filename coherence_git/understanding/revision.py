@@ -71,8 +71,12 @@ def _chosen_pins(pinner: Pinner, checked: Checked, replacements: Mapping[str, st
 
 def _pin_again(pinner: Pinner, verdict: Verdict) -> Pin:
     pin = verdict.pin
-    if pin.kind != "file":
+    if pin.kind == "unverified":
+        raise InputError(f"{pin} was never verified", f"cite what is there now with `--replace {pin} NEW`")
+    if pin.kind in ("commit", "source") or (pin.repo and verdict.state in ("fresh", "unknown")):
         return pin
+    if pin.repo and verdict.state != "gone":
+        return pinner.pin(verdict.where)
     if verdict.state == "unknown":
         raise InputError(f"{pin} cannot be judged here ({verdict.reason})", "confirm it where its code is")
     if verdict.path is None:

@@ -18,9 +18,10 @@ def observe(step: Step) -> Iterator[Record | Survey]:
         return
     judge = Judge(step.vantage)
     concerns, judged = [], []
-    for checked in check_findings(judge, findings):
+    # Links are personal settings, and what is recorded here must be the same in every clone.
+    for checked in check_findings(judge, findings, follow_links=False):
         yield from _sighting(judge, step.origin, checked)
-        if checked.state == "unknown":
+        if checked.is_elsewhere and not checked.is_stale:
             continue
         judged.append(checked.finding.id)
         alarm = checked.finding.alarm_on(checked.pinning)

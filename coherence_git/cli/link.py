@@ -1,0 +1,54 @@
+"""`link`: other repositories that findings may cite."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from coherence_git.citations.links import add_link, list_links, remove_link
+from coherence_git.cli.frame import group, workspace
+from coherence_git.cli.output import emit, table
+from coherence_git.text import counted, one_line
+
+
+@group("link", example="link add api ../api")
+def link() -> None:
+    """Cite code and findings in another repository.
+
+    Once it is linked, a citation may be repo:NAME:PATH[:LINES] or repo:NAME:finding:ID, and `check` follows it there.
+    """
+
+
+@link.command("add", example="link add api ../api --at origin/main")
+@click.argument("name")
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--at", default="HEAD", metavar="REV", show_default=True, help="The revision to read there.")
+def add(name: str, folder: Path, at: str) -> None:
+    """Say where your clone of another repository is. This goes in your git config."""
+    added = add_link(workspace(quick=True, catch_up=False, needs_store=False).repo, name, folder, at)
+    emit(added._asdict(), [f"Linked {name}. Cite it as repo:{name}:PATH:FIRST-LAST or repo:{name}:finding:ID."])
+
+
+@link.command("list", example="link list")
+def list_() -> None:
+    """List the links, and the names that findings cite but you have not linked."""
+    here = workspace(quick=True, catch_up=False, needs_store=False)
+    index = here.store.index
+    cited = Counter({tag[5:]: len(index.subjects_tagged("finding", [tag])) for tag in index.tags("finding", "repo:")})
+    links = {found.name: found._asdict() for found in list_links(here.repo)}
+    links |= {name: {"name": name, "path": None, "revision": None} for name in +cited if name not in links}
+    rows: list[dict[str, Any]] = [link | {"findings": cited[name]} for name, link in sorted(links.items())]
+    cells = [
+        [one_line(r["name"]), counted(r["findings"], "finding"), one_line(r["path"] or "(not linked here)")]
+        for r in rows
+    ]
+    emit({"links": rows}, table(cells) or ["No links."])
+
+
+@link.command("remove", example="link remove api")
+@click.argument("name")
+def remove(name: str) -> None:
+    """Forget a link. Citations of it become unknown."""
+    remove_link(workspace(quick=True, catch_up=False, needs_store=False).repo, name)
+    emit({"name": name}, [f"Removed the link {name}."])

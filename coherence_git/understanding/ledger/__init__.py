@@ -1,0 +1,1 @@
+"""Decisions, commitments, blockers and customers."""

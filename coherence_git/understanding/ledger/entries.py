@@ -1,0 +1,53 @@
+"""A ledger entry's state, folded from its records."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+from coherence_git.store.index import Index
+from coherence_git.store.record import Record
+from coherence_git.understanding.findings import Claim
+
+KINDS = ("decision", "commitment", "blocker", "customer")
+
+
+class Entry(NamedTuple):
+    history: Sequence[Record]
+
+    @property
+    def record(self) -> Record:
+        return next(record for record in self.history if record.kind in KINDS)
+
+    @property
+    def claim(self) -> Claim:
+        return Claim.from_stored(self.record["claims"][0])
+
+    @property
+    def resolution(self) -> Record | None:
+        return next((record for record in self.history if record.kind == "resolution"), None)
+
+    def status(self, today: date) -> str:
+        if self.resolution:
+            return "resolved"
+        return "overdue" if self.record.get("due", "9999") < today.isoformat() else "open"
+
+    def as_json(self, today: date) -> dict[str, Any]:
+        record, resolution = self.record, self.resolution
+        return {
+            "id": record.id,
+            "kind": record.kind,
+            "summary": record.summary,
+            "status": self.status(today),
+            "sources": [str(pin) for pin in self.claim.pins],
+            **{
+                name: record.get(name) for name in ("customer", *(("to", "due") if record.kind == "commitment" else ()))
+            },
+            "author": record.author,
+            "created": record["time"],
+            "resolution": resolution and resolution.summary,
+        }
+
+
+def list_entries(index: Index, kind: str, *, resolved: bool | None = False) -> list[Entry]:
+    """Oldest first: the open ones, the resolved ones, or with None both."""
+    return [Entry(history) for history in index.histories(index.subjects(kind, ended=resolved)).values()]

@@ -1,0 +1,42 @@
+"""Writing into a user's folder, on a command that says so."""
+
+import codecs
+from pathlib import Path
+
+from coherence_git.errors import InputError
+from coherence_git.reading import detect_encoding
+
+
+def path_inside(folder: Path, relative: str) -> Path:
+    """InputError if the name, or a symbolic link on the way to it, leads out of the folder or into a .git."""
+    top = folder.resolve()
+    file = (top / relative).resolve()
+    if not file.is_relative_to(top) or ".git" in map(str.lower, file.relative_to(top).parts):
+        raise InputError(f"{relative} leads outside {folder}", "remove the symbolic link, or choose another folder")
+    return file
+
+
+def replace_file(file: Path, data: bytes) -> None:
+    """All or nothing, keeping the file's mode."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{file.name[:100]}.new")
+    draft.unlink(missing_ok=True)
+    try:
+        draft.write_bytes(data)
+        if file.exists():
+            draft.chmod(file.stat().st_mode)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def appended(data: bytes, text: str) -> bytes:
+    """The file with a paragraph added, in the file's own encoding and line endings."""
+    encoding = detect_encoding(data)
+    old = data.decode(encoding, "replace")
+    newline = "\r\n" if "\r\n" in old else "\n"
+    gap = 2 - min(2, old[len(old.rstrip("\r\n")) :].count("\n")) if old else 0
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    addition = ("\n" * gap + text).replace("\n", newline)
+    return data + addition.encode(encoding.removesuffix("-sig"), "xmlcharrefreplace")
