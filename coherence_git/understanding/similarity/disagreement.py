@@ -1,0 +1,76 @@
+"""Which statements are about the same thing, and whether they agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from coherence_git.understanding.similarity.lexical import Sentence, overlap
+
+SAME_WORDS = 0.8
+SAME_MEANING = 0.72
+# More values than this in one wording are a table or a series, not a dispute.
+_MAX_RIVAL_VALUES = 4
+# How many others a statement is compared with, for each word or file that it shares. This keeps the work linear.
+_NEIGHBOURS = 40
+_RARE_TERMS = 2
+_TERMS_WITHOUT_CONTEXT = 2
+
+Relation = Literal["value", "negation", "agreement"]
+Closeness = Callable[[str, Sequence[str]], Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Statement:
+    finding: str
+    sentence: Sentence
+    places: frozenset[str]
+    """The files and source material that it cites."""
+    citation: str
+
+
+def relation(one: Sentence, other: Sentence) -> Relation | None:
+    """How two sentences would stand to each other, if they were about the same thing."""
+    if one.denies != other.denies:
+        # "Not 3" and "5" can both hold.
+        return "negation" if one.values == other.values else None
+    if one.values == other.values:
+        return "agreement"
+    return "value" if one.values - other.values and other.values - one.values and not one.denies else None
+
+
+def same_thing(one: Statement, other: Statement, closeness: Closeness) -> bool:
+    first, second = one.sentence, other.sentence
+    if first.names - second.names and second.names - first.names:
+        return False
+    shares_context = bool(one.places & other.places or first.names & second.names)
+    if not shares_context and (first.names != second.names or len(first.terms & second.terms) < _TERMS_WITHOUT_CONTEXT):
+        return False
+    if not (first.terms or first.names & second.names):
+        return False
+    only_first, only_second = first.terms - second.terms, second.terms - first.terms
+    # One word in place of another, as in "read timeout" and "write timeout", usually names another thing.
+    if len(only_first) == len(only_second) == 1:
+        return False
+    if not (only_first and only_second) and overlap(first.terms, second.terms) >= SAME_WORDS:
+        return True
+    return shares_context and closeness(first.text, [second.text])[0] >= SAME_MEANING
+
+
+def likely_pairs(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+    """Statements of different findings that share a name, a cited file or a rare word. The earlier comes first."""
+    rivals = defaultdict(set)
+    for statement in statements:
+        rivals[statement.sentence.names, statement.sentence.terms].add(statement.sentence.values)
+    frequency = Counter(term for statement in statements for term in statement.sentence.terms)
+    earlier: dict[str, list[Statement]] = defaultdict(list)
+    for statement in statements:
+        sentence = statement.sentence
+        if len(rivals[sentence.names, sentence.terms]) > _MAX_RIVAL_VALUES:
+            continue
+        shared = sorted((frequency[term], term) for term in sentence.terms if frequency[term] > 1)
+        keys = {*sentence.names, *statement.places, *(term for _, term in shared[:_RARE_TERMS])}
+        near = {id(other): other for key in sorted(keys) for other in earlier[key][-_NEIGHBOURS:]}
+        yield from ((other, statement) for other in near.values() if other.finding != statement.finding)
+        for key in keys | sentence.terms:
+            earlier[key].append(statement)
