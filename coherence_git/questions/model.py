@@ -69,9 +69,21 @@ class Question:
 
     @property
     def attempts(self) -> int:
-        """Investigations that were started, and answers that came without one."""
-        started = sum(record.kind == "attempt" for record in self.history)
+        """Investigations that were started and not given back, and answers that came without one."""
+        released = {record["attempt"] for record in self.history if record.kind == "release"}
+        started = sum(record.kind == "attempt" and record.key not in released for record in self.history)
         return started + sum("attempt" not in answer.front for answer in self.answers)
+
+    @property
+    def outcomes(self) -> dict[str, Record]:
+        """The answer or release that ended each attempt, by the attempt's key."""
+        return {r["attempt"]: r for r in self.history if r.kind in ("answer", "release") and "attempt" in r.front}
+
+    @property
+    def unfinished_attempts(self) -> list[Record]:
+        """Those still running, and those whose process died."""
+        outcomes = self.outcomes
+        return [record for record in self.history if record.kind == "attempt" and record.key not in outcomes]
 
     def as_json(self) -> dict[str, Any]:
         closures = [record for record in self.history if record.kind == "closure"]
@@ -87,6 +99,7 @@ class Question:
             "created": self.created,
             "commit": self.asked.commit,
             "attempts": self.attempts,
+            "unfinished_attempts": len(self.unfinished_attempts),
             "findings": [answer["finding"] for answer in self.answers if "finding" in answer.front],
             "reason": closures[-1].summary if self.status == "closed" else None,
         }
@@ -107,12 +120,13 @@ def fold_question(history: Sequence[Record], settings: QuestionSettings) -> Ques
         status = "answered"
     elif final or latest.kind == "closure":
         status = "closed"
-    elif sum(record.kind == "answer" for record in history) >= settings.hard_after:
+    # Two clones may each record how one attempt ended.
+    elif len({r.get("attempt", r.key) for r in history if r.kind == "answer"}) >= settings.hard_after:
         status = "hard"
     return Question(history, wordings[-1], status)
 
 
 def most_important_first(questions: Iterable[Question]) -> list[Question]:
-    """By priority, then fewest attempts, then newest."""
-    newest_first = sorted(questions, key=lambda question: (question.created, question.id), reverse=True)
+    """By priority, then fewest attempts, then newest. Those that one cycle raised keep their order."""
+    newest_first = sorted(questions, key=lambda q: (q.created, -q.asked.get("rank", 0), q.id), reverse=True)
     return sorted(newest_first, key=lambda question: (PRIORITIES.index(question.priority), question.attempts))

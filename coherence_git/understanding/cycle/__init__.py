@@ -1,0 +1,1 @@
+"""The cycle: scan, ask, pick a question, investigate, store the finding, report."""

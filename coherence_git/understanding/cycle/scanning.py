@@ -1,0 +1,74 @@
+"""The first step of a cycle: material that was dropped in, and the surface compared with its last scan."""
+
+from coherence_git.errors import InputError
+from coherence_git.git.history import changes_between
+from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.reading import read_bytes
+from coherence_git.store.record import Record
+from coherence_git.text import counted
+from coherence_git.understanding.cycle.model import News
+from coherence_git.understanding.drift import DriftMeter
+from coherence_git.understanding.sources import MAX_SOURCE_BYTES, add_source
+from coherence_git.understanding.surface import LEFT_OUT, Surface, SurfaceSettings
+from coherence_git.understanding.surface_map import summarise, surface_record
+from coherence_git.workspace import Workspace
+
+_RECORDED_PATHS = 500
+_SCANS_SEARCHED = 50
+
+
+def take_dropped_material(workspace: Workspace, news: News) -> None:
+    """Files in the sources folder that no commit has brought yet."""
+    top, settings = workspace.repo.worktree, workspace.settings.section(SurfaceSettings)
+    if top is None or not (top / settings.sources).is_dir():
+        return
+    committed = workspace.vantage.snapshot
+    for path, blob in workspace.working_files().files().items():
+        name = path.rpartition("/")[2]
+        if settings.is_material(path) and not name.startswith(".") and blob != committed.blob_id(path):
+            try:
+                source, is_new = add_source(workspace, name, read_bytes(top / path, MAX_SOURCE_BYTES), path)
+            except InputError as error:
+                news.notes.append(f"Source material was left out: {error.cause}.")
+                continue
+            if is_new:
+                news.notes.append(f"Took in {path} as {source.record.id}.")
+
+
+def rescan(workspace: Workspace, news: News) -> None:
+    """Writes a `surface` record, unless nothing has changed."""
+    head, index = workspace.head.commit, workspace.store.index
+    last = _last_scan(workspace)
+    scanned = [head, last and last.key]
+    if head is None or (last and last.commit == head) or index.recall("cycle", "scanned") == scanned:
+        return
+    meter = DriftMeter(workspace.vantage, workspace.settings, head)
+    summary = summarise(meter.surface.scan())
+    added, removed = _added_and_removed(workspace, meter.surface, last.commit if last else None, head)
+    if last and not (added or removed) and all(last[table] == rows for table, rows in summary.items()):
+        index.remember("cycle", {"scanned": scanned})
+        return
+    drift = [reading.summary for reading in meter.drifted()]
+    changes = {"added": added, "removed": removed, "drift": drift}
+    record = surface_record(workspace.origin(), summary, **{k: v[:_RECORDED_PATHS] or None for k, v in changes.items()})
+    with workspace.write() as transaction:
+        if not index.with_id(record.id):
+            transaction.commit(f"{record.summary}: {counted(len(added), 'new file')}, {len(removed):,} gone", [record])
+            news.added, news.removed = added, removed
+
+
+def _last_scan(workspace: Workspace) -> Record | None:
+    """The latest on this branch: one from another would show that branch's files as gone."""
+    scans = workspace.store.index.of_kind("surface", newest=_SCANS_SEARCHED)[::-1]
+    return next((scan for scan in scans if not scan.commit or workspace.vantage.landed(scan.commit)), None)
+
+
+def _added_and_removed(workspace: Workspace, now: Surface, since: str | None, head: str) -> tuple[list[str], list[str]]:
+    repo = workspace.repo
+    if since is None or repo.objects.size(since) is None:
+        return [], []
+    before = Surface(CommitSnapshot(repo, since), workspace.settings)
+    changes = changes_between(repo, since, head, renames=False)
+    added = [file.path for file in changes if not file.old_blob and now.kind_by_name(file.path) not in LEFT_OUT]
+    removed = [file.path for file in changes if not file.new_blob and before.kind_by_name(file.path) not in LEFT_OUT]
+    return added, removed
