@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _MARKER = re.compile(r"\s*(?:([-*+])|(\d+)([.)]))(?:\s+|$)")
@@ -47,11 +49,13 @@ class Entry:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
 
 
-def _tokens(text: str) -> list[Token]:
+def _tokens(text: str) -> list["Token"]:
     return _parser().parse(text)
 
 
@@ -96,7 +100,7 @@ def entries(text: str) -> tuple[Entry, ...]:
     return tuple(found)
 
 
-def _cells(tokens: list[Token], row: int) -> tuple[str, ...]:
+def _cells(tokens: list["Token"], row: int) -> tuple[str, ...]:
     cells = []
     while tokens[row].type != "tr_close":
         if tokens[row].type == "inline":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from coherence_git.checkpoints import catalog, folding, records
 from coherence_git.checkpoints.catalog import Checkpoint
 from coherence_git.checkpoints.document import Document
-from coherence_git.store.record import Origin, Record
+from coherence_git.store.record import Origin, Record, heads
 
 
 def is_in_archive(path: str) -> bool:
@@ -26,7 +26,8 @@ def record_version(
     """The record for a valid committed file, or None when the store has it. `previous` is the text it replaced."""
     archived = is_in_archive(path)
     if known and not (archived and known.is_active):
-        if document.text in (known.document.text, previous):
+        latest = heads(catalog.with_ancestors((each for each in known.records if each.get("auto")), known.records))
+        if document.text in (previous, known.document.text, *(each.body for each in latest)):
             return None
         # An archived checkpoint takes no delta. Its file may still gain or correct a Completion.
         if not (known.is_active or archived or document.is_archived):

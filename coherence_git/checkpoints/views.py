@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from coherence_git.checkpoints import catalog
+from coherence_git.checkpoints import catalog, index
 from coherence_git.store.record import Record
 from coherence_git.workspace import Workspace
 
@@ -10,9 +10,8 @@ INDEX = "checkpoints/INDEX.md"
 
 
 def render(workspace: Workspace, records: Sequence[Record]) -> dict[str, bytes | None]:
-    if not any(record.kind in catalog.TEXT_KINDS for record in records):
+    # A surface record is among a store's first, whose README links to this page.
+    if not any(record.kind in (*catalog.TEXT_KINDS, "surface") for record in records):
         return {}
-    from coherence_git.checkpoints import index
-
     active = catalog.checkpoints(workspace, archived=False, everywhere=True)
     return {INDEX: index.render([each.outline for each in active]).encode()}

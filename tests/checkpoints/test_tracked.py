@@ -64,3 +64,27 @@ def test_staged_files_are_validated_as_they_are_staged(site):
         assert refusals(workspace)[0].startswith(f"{ACTIVE}:1: error: the front matter is missing")
     site.git("add", ACTIVE)
     site.do("validate", "--staged")
+
+
+def test_examining_a_commit_again_or_its_rebased_copy_stores_nothing_more(site):
+    site.git("switch", "-c", "topic")
+    site.commit({ACTIVE: CHECKPOINT}, "Add a checkpoint")
+    site.do("delta", "--decision", "By command")
+    site.git("switch", "main")
+    site.commit({"other.txt": "a\n"})
+    site.git("rebase", "main", "topic")
+    site.run("update", "main..topic")
+    assert kinds(site) == ["checkpoint", "delta"]
+
+
+def test_every_clone_derives_the_same_records(site):
+    site.commit({ACTIVE: CHECKPOINT}, "Add a checkpoint")
+    site.commit({ACTIVE: edited(Current_State="Later.")}, "Update it")
+    clones = [site.clone(name) for name in ("one", "two")]
+    for clone in clones:
+        clone.run("init", "--no-hooks")
+        clone.run("update", "HEAD~2..HEAD")
+    folders = ("records/checkpoint", "records/delta")
+    one, two = (clone.git("ls-tree", "-r", "coherence/data", *folders) for clone in clones)
+    assert one == two
+    assert len(one.splitlines()) == 2

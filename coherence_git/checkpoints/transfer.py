@@ -2,8 +2,8 @@
 
 import base64
 import json
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath
 
 from coherence_git.checkpoints import catalog, content, creating, current, evaluating, index, records, validation, work
@@ -23,16 +23,7 @@ INDEX = "active/INDEX.md"
 MARKER = "archive/.archive-marker"
 
 
-@dataclass
-class Imported:
-    """`files` counts those kept as they are, because they are not valid checkpoints."""
-
-    checkpoints: int = 0
-    files: int = 0
-    warnings: list[str] = field(default_factory=list)
-
-
-def locate(folder: Path) -> Path | None:
+def _locate(folder: Path) -> Path | None:
     """The checkpoints folder that this is, or that it holds."""
     for candidate in (folder / FOLDER, folder / ".claude" / FOLDER):
         if candidate.is_dir():
@@ -41,10 +32,13 @@ def locate(folder: Path) -> Path | None:
     return folder if has_some or folder.resolve().name == FOLDER else None
 
 
-def import_folder(workspace: Workspace, folder: Path) -> Imported:
-    """Store every file in it. Doing so again stores only what has changed."""
+def import_folder(workspace: Workspace, top: Path, warn: Callable[[str], None] = lambda _: None) -> dict[str, int]:
+    """Store every file of the checkpoints folder, and count what was new. `warn` hears of those that are not valid."""
+    folder = _locate(top)
+    if folder is None:
+        return {}
     files = {file.relative_to(folder).as_posix(): read_bytes(file) for file in _files(folder)}
-    result = Imported()
+    added = 0
     documents: dict[str, Document] = {}
     listings: dict[str, dict[str, str]] = {}
     for name, data in files.items():
@@ -54,14 +48,11 @@ def import_folder(workspace: Workspace, folder: Path) -> Imported:
             elif name.lower().endswith(".md"):
                 documents[name] = validation.require_valid(data, name)[0]
         except InputError as error:
-            result.warnings.append(f"kept as a plain file: {error}")
+            warn(f"kept as a plain file: {error}")
     in_order = sorted(documents, key=lambda name: (is_in_archive(name), content.outline(documents[name]).updated, name))
     latest = {documents[name].id: name for name in in_order}
-    result.warnings += [
-        f"kept as a plain file: {name} is an earlier version of {latest[documents[name].id]}"
-        for name in in_order
-        if name not in latest.values()
-    ]
+    for name in (each for each in in_order if each not in latest.values()):
+        warn(f"kept as a plain file: {name} is an earlier version of {latest[documents[name].id]}")
     with workspace.write() as transaction:
         stored = set()
         for id, name in latest.items():
@@ -69,15 +60,15 @@ def import_folder(workspace: Workspace, folder: Path) -> Imported:
             if known and creating.is_recorded(known, documents[name], is_in_archive(name)):
                 stored.add(name)
             elif known and not known.is_active:
-                result.warnings.append(f"kept as a plain file: {name} differs from {id}, which is archived")
+                warn(f"kept as a plain file: {name} differs from {id}, which is archived")
             else:
                 record = _record(workspace, known, documents[name], files[name], name, listings.get(id, {}))
-                result.checkpoints += len(transaction.commit(records.commit_subject(record), [record]))
+                added += len(transaction.commit(records.commit_subject(record), [record]))
                 stored.add(name)
         plain = (_plain_file(workspace, name, data) for name, data in files.items() if name not in stored)
-        result.files = len(transaction.commit(f"Keep the other files of {FOLDER}/", filter(None, plain)))
+        others = len(transaction.commit(f"Keep the other files of {FOLDER}/", filter(None, plain)))
     _choose_current(workspace, [documents[name] for name in latest.values()])
-    return result
+    return {"checkpoints": added, "checkpoint_files": others}
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -135,12 +126,12 @@ def _choose_current(workspace: Workspace, documents: list[Document]) -> None:
         current.choose(workspace, marked[0].id)
 
 
-def export_files(workspace: Workspace) -> dict[str, bytes]:
+def export_files(workspace: Workspace) -> Iterator[tuple[str, bytes]]:
     """`checkpoints/` and `eval/` by path; nothing when there are no checkpoints."""
     checkpoints = catalog.checkpoints(workspace)
     plain = in_causal_order(workspace.store.index.of_kind(FILE))
     if not (checkpoints or plain):
-        return {}
+        return
     files = {MARKER: b"These checkpoints are history. Do not resume work from them.\n"}
     files |= {each["name"]: _content(each) for each in plain if PurePosixPath(each["name"]).name != "INDEX.md"}
     files[INDEX] = index.render([each.outline for each in checkpoints], limit=None).encode()
@@ -151,7 +142,8 @@ def export_files(workspace: Workspace) -> dict[str, bytes]:
         name = next(path for each in names if each and (path := f"{place}/{each}") not in {*named, INDEX})
         named.add(name)
         files[name] = checkpoint.to_bytes()
-    return {f"{FOLDER}/{name}": data for name, data in files.items()} | dict(_evaluations(workspace))
+    yield from ((f"{FOLDER}/{name}", data) for name, data in files.items())
+    yield from _evaluations(workspace)
 
 
 def _evaluations(workspace: Workspace) -> Iterator[tuple[str, bytes]]:

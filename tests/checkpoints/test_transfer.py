@@ -1,4 +1,4 @@
-from coherence_git.checkpoints import content, folder, index, recalling
+from coherence_git.checkpoints import content, index, recalling, transfer
 from coherence_git.checkpoints.document import parse
 from coherence_git.checkpoints.validation import validate_bytes
 from tests.checkpoints.samples import CHECKPOINT, saved_forms
@@ -20,12 +20,11 @@ def test_import_then_export_loses_nothing(site):
     for name, data in FILES.items():
         site.outside(name, data)
     with site.workspace() as workspace:
-        place = folder.locate(site.path.parent / "outside")
-        imported = folder.import_folder(workspace, place)
-        assert (imported.checkpoints, imported.files) == (3, 4)
-        assert "old stand-alone delta file" in imported.warnings[0]
-        assert folder.export_files(workspace) == FILES
-        assert (again := folder.import_folder(workspace, place)).checkpoints == again.files == 0
+        top, warnings = site.path.parent / "outside", []
+        assert transfer.import_folder(workspace, top, warnings.append) == {"checkpoints": 3, "checkpoint_files": 4}
+        assert "old stand-alone delta file" in warnings[0]
+        assert dict(transfer.export_files(workspace)) == FILES
+        assert transfer.import_folder(workspace, top / "checkpoints") == {"checkpoints": 0, "checkpoint_files": 0}
         assert [(each.checkpoint, each.text) for each in recalling.learnings(workspace)] == [("chk-old", "Start small")]
 
 
@@ -33,7 +32,7 @@ def test_all_text_survives_a_delta_and_export(login):
     login.commit({"src/auth/more.py": "a\n"}, "More")
     login.do("delta", "--decision", "Another")
     with login.workspace() as workspace:
-        files = folder.export_files(workspace)
+        files = dict(transfer.export_files(workspace))
         assert len(recalling.resume(workspace, 1000).text) <= 1000
         assert len(recalling.resume(workspace, 100).text) <= 100
     assert set(CHECKPOINT.split("\n")) <= set(files["checkpoints/active/chk-login.md"].decode().split("\n"))
