@@ -43,6 +43,7 @@ class Change:
         self.remarks: list[str] = []
         """For what a source has to say that is no diagnostic."""
         self._by_path = {file.path: file for file in self.files}
+        self._renamed = {file.old_path: file.path for file in self.files if file.is_rename}
         self._edits: dict[str, list[_Edit]] = {}
 
     @cached_property
@@ -63,7 +64,7 @@ class Change:
         return self.paths.union(*map(_paths_of, each))
 
     def path_now(self, old_path: str) -> str:
-        return next((file.path for file in self.files if file.old_path == old_path), old_path)
+        return self._renamed.get(old_path, old_path)
 
     def place(self, path: str, lines: Lines | None = None) -> Place:
         """The changed lines among these, or else the nearest one. With no lines, the file's first changed line."""

@@ -31,6 +31,9 @@ def find_ends(workspace: Workspace, revisions: str | None) -> Ends:
     repo = workspace.repo
     names = _split(revisions) if revisions is not None else (_default_base(workspace), "HEAD")
     target, tip = require_commits(workspace, names)
+    if revisions is None and repo.is_shallow and target == tip:
+        # In a clone of one branch, the remote's HEAD can be the change itself.
+        raise InputError(f"{names[0]} is HEAD itself in this shallow clone", "give BASE..HEAD")
     base = merge_base(repo, target, tip)
     if repo.is_shallow and (base is None or not all(parents_of(repo, [tip, f"^{base}"]).values())):
         # Past the cut there may be a nearer merge base, and the commits between would be blamed on the change.

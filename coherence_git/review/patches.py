@@ -74,9 +74,12 @@ def diff_text(data: bytes, name: str) -> str:
     if re.search(r"^\x1b\[[\d;]*m(diff|---) ", text, re.MULTILINE):
         text = re.sub(r"\x1b\[[\d;]*m", "", text)
     if "\n" not in text:
-        return text.replace("\r", "\n")
+        text = text.replace("\r", "\n")
     if re.search(r"^(diff --|\+\+\+ (?=.*\n@@)).*\r$", text, re.MULTILINE):
-        return re.sub(r"\r+\n", "\n", text)
+        text = re.sub(r"\r+\n", "\n", text)
+    # A name that really ends in a space is followed by a tab, so this is padding, as a copy from a terminal has.
+    if re.search(r"^\+\+\+ .* \n@@", text, re.MULTILINE):
+        text = "\n".join(line.rstrip(" ") for line in text.split("\n"))
     return text
 
 

@@ -39,7 +39,8 @@ def review(
     """
     if diff is None:
         ends = find_ends(workspace, revisions)
-        return _review(workspace, ends, ends.base if with_notes else None)
+        remarks = ["The range is empty: the base has every commit of it."] if ends.base == ends.tip else []
+        return _review(workspace, ends, ends.base if with_notes else None, remarks)
     from coherence_git.review.staging import stage_diff
 
     if revisions and ".." in revisions:
@@ -54,7 +55,7 @@ def review(
     return replace(result, base=base, head=head)
 
 
-def _review(workspace: Workspace, ends: Ends, notes_from: str | None, remarks: Sequence[str] = ()) -> Review:
+def _review(workspace: Workspace, ends: Ends, notes_from: str | None, remarks: Sequence[str]) -> Review:
     change = Change(workspace, ends)
     diagnostics = [diagnostic for source in SOURCES for diagnostic in source(change)]
     diagnostics.sort(key=lambda diagnostic: LEVELS.index(diagnostic.rule.level))

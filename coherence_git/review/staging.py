@@ -40,7 +40,7 @@ def stage_diff(workspace: Workspace, commit: str, diff: bytes, name: str) -> Ite
     """The diff on top of a commit; or, if it is applied there already, the step that led to that commit."""
     text = diff_text(diff, name)
     patched, is_applied = _apply(CommitSnapshot(workspace.repo, commit), text, name)
-    remarks = []
+    remarks = [] if text.strip() else ["The diff is empty."]
     if patched.opaque:
         remarks.append(f"The diff shows only that {listed(patched.opaque)} changed, not how.")
     if left_out := re.findall(r"^Only in (.+): (.+)$", text, re.MULTILINE):

@@ -1,0 +1,14 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def outside_gitlab(monkeypatch):
+    monkeypatch.delenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", raising=False)
+
+
+@pytest.fixture
+def finding(repo):
+    """A finding on lines 40 to 42 of src/parser.py, made on main. The branch `topic` is then checked out."""
+    id = repo.add_finding("src/parser.py:40-42", summary="Values step by seven")
+    repo.git("switch", "-qc", "topic")
+    return id
