@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -23,9 +24,10 @@ from coherence_git.text import listed
 LOCK_TIMEOUT_SECONDS = 300
 _SWAP_ATTEMPTS = 5
 # Git holds a ref's lock file for milliseconds; one this old was left by a kill.
-_ABANDONED_LOCK_SECONDS = 3
+ABANDONED_LOCK_SECONDS = 3
 
-RenderViews = Callable[[Sequence[Record]], Mapping[str, bytes | None]]
+Views = Mapping[str, bytes | None]
+RenderViews = Callable[[Sequence[Record]], Views]
 
 
 class Unwritable(EnvironmentFailure):
@@ -35,6 +37,17 @@ class Unwritable(EnvironmentFailure):
 def state_folder(repo: Repository) -> Path:
     """Where the cache, spool, locks and log are."""
     return repo.common_dir / "coherence"
+
+
+def clear_abandoned_lock(repo: Repository, ref: str) -> None:
+    """Wait for git's lock on one of the tool's own refs to go, and remove it if it does not."""
+    lock = repo.common_dir / f"{ref}.lock"
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for _ in range(10 * ABANDONED_LOCK_SECONDS):
+            if time.time() - lock.stat().st_mtime > ABANDONED_LOCK_SECONDS:
+                break
+            time.sleep(0.1)
+        lock.unlink()
 
 
 class Store:
@@ -163,7 +176,7 @@ class Store:
         finally:
             self._transaction = None
 
-    def _publish(self, transaction: Transaction, views: Mapping[str, bytes | None]) -> None:
+    def _publish(self, transaction: Transaction, views: Views) -> None:
         for attempts_left in reversed(range(_SWAP_ATTEMPTS)):
             commits = transaction.as_commits(self.signature(), {} if self.exists else first_files(), views)
             new_tip = self.repo.objects.write_commits(self.tip, commits)
@@ -182,6 +195,19 @@ class Store:
                 self.index.remember("store", {"tip": new_tip})
                 return
 
+    def rebuild(self, base: str | None, commits: Sequence[NewCommit], views: Callable[[], Views] = dict) -> None:
+        """Move the branch to `base` and these commits, whatever it descended from. `views` sees their records."""
+        objects = self.repo.objects
+        with self.locked(), self.index.transaction():
+            if commits:
+                *earlier, last = commits
+                base = objects.write_commits(base, earlier) if earlier else base
+                self._show(self.index, objects.write_commits(base, [last]))
+                base = objects.write_commits(base, [replace(last, files={**last.files, **views()})])
+            self._show(self.index, base)
+            self.swap(RefUpdate(self.ref, base, self.local_tip))
+            self.local_tip = base
+
     @property
     def is_settled(self) -> bool:
         """Whether the notes are known to show every record."""
@@ -195,28 +221,34 @@ class Store:
             if self.local_tip is None:
                 self.swap(RefUpdate(self.ref, self.tip, None))
                 self.local_tip = self.tip
-            noted_tip, noted_seq = self.index.recall("store", "notes") or (None, 0)
-            commits = commits_to_note(self.index, noted_seq if noted_tip == self.notes_tip else 0)
-            if edits := note_edits(self.repo.objects, self.index, self.notes_tip, commits):
-                commit = NewCommit(f"Update notes from {DATA_BRANCH}\n", self.signature(), edits)
-                new_tip = self.repo.objects.write_commits(self.notes_tip, [commit])
-                self.swap(RefUpdate(NOTES_REF, new_tip, self.notes_tip))
-                self.notes_tip = new_tip
-            with self.index.transaction():
-                self.index.remember("store", {"notes": [self.notes_tip, self.index.last_seq()]})
+            new_tip = self.notes_tip
+            if edits := note_edits(self.repo.objects, self.index, self.notes_tip, self.unsettled_commits()):
+                new_tip = self.write_notes(self.notes_tip, edits)
+            self.settle_on(new_tip)
+
+    def unsettled_commits(self) -> list[str]:
+        """The source commits whose notes may lag behind the records."""
+        noted_tip, noted_seq = self.index.recall("store", "notes") or (None, 0)
+        return commits_to_note(self.index, noted_seq if noted_tip == self.notes_tip else 0)
+
+    def write_notes(self, parent: str | None, edits: Mapping[str, bytes | None]) -> str:
+        commit = NewCommit(f"Update notes from {DATA_BRANCH}\n", self.signature(), edits)
+        return self.repo.objects.write_commits(parent, [commit])
+
+    def settle_on(self, notes_tip: str | None) -> None:
+        """Move the notes, under the lock, to a commit that shows every record."""
+        if notes_tip != self.notes_tip:
+            self.swap(RefUpdate(NOTES_REF, notes_tip, self.notes_tip))
+            self.notes_tip = notes_tip
+        with self.index.transaction():
+            self.index.remember("store", {"notes": [self.notes_tip, self.index.last_seq()]})
 
     def signature(self) -> Signature:
         return Signature(*self.repo.user, int(time.time()))
 
     def swap(self, update: RefUpdate) -> None:
         """Move one of the tool's own refs, under the lock."""
-        lock = self.repo.common_dir / f"{update.name}.lock"
-        with suppress(FileNotFoundError, NotADirectoryError):
-            for _ in range(10 * _ABANDONED_LOCK_SECONDS):
-                if time.time() - lock.stat().st_mtime > _ABANDONED_LOCK_SECONDS:
-                    break
-                time.sleep(0.1)
-            lock.unlink()
+        clear_abandoned_lock(self.repo, update.name)
         self.repo.update_refs([update], "git coherence")
 
     def _read_refs(self) -> None:
@@ -229,24 +261,35 @@ class Store:
     def _bring_up_to_date(self, index: Index, *, force: bool = False) -> None:
         if index.recall("store", "tip") == self.tip and not force:
             return
-        objects = self.repo.objects
         with index.transaction():
             # A writer may have been between moving the branch and committing the index.
             self._read_refs()
-            if self.tip:
-                check_format(objects, self.tip, self.ref.removeprefix("refs/heads/"))
+            if self.tip and self.repo.is_partial:
+                from coherence_git.git.transport import fetch_missing
+
+                # Offline, what is missing is named when it is read.
+                with suppress(EnvironmentFailure):
+                    fetch_missing(self.repo, [self.tip])
+            self._show(index, self.tip)
+
+    def _show(self, index: Index, tip: str | None) -> None:
+        """Make the index hold the records of this commit."""
+        objects = self.repo.objects
+        if tip:
+            check_format(objects, tip, self.ref.removeprefix("refs/heads/"))
+        try:
+            changes = list(record_changes(objects, index.recall("store", "tip"), tip))
+            is_rewritten = any(entry is None for _, entry in changes)
+        except MissingObject:
+            is_rewritten = True
+        if is_rewritten:
+            index.reset()
+            changes = list(record_changes(objects, None, tip))
+        for path, entry in with_progress(changes, "Indexing records"):
+            assert entry
             try:
-                changes = list(record_changes(objects, index.recall("store", "tip"), self.tip))
-                is_rewritten = any(entry is None for _, entry in changes)
-            except MissingObject:
-                is_rewritten = True
-            if is_rewritten:
-                index.reset()
-                changes = list(record_changes(objects, None, self.tip))
-            for path, entry in with_progress(changes, "Indexing records"):
-                assert entry
-                try:
-                    index.insert(read_record(objects, path, entry))
-                except InputError as error:
-                    index.reject(path, error.cause)
-            index.remember("store", {"tip": self.tip})
+                index.insert(read_record(objects, path, entry))
+            except InputError as error:
+                index.reject(path, error.cause)
+        index.remember("store", {"tip": tip})
+        self.tip = tip

@@ -1,0 +1,184 @@
+"""Fetching and pushing, through git's own transport and credentials."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import IO
+
+from coherence_git.errors import EnvironmentFailure, InputError
+from coherence_git.git.history import list_ids
+from coherence_git.git.process import GitError, decode, encode
+from coherence_git.git.repository import Repository
+from coherence_git.posix import kill_group
+from coherence_git.text import one_line
+
+SYNCING_VARIABLE = "COHERENCE_SYNCING"
+"""Set for whatever our own fetches and pushes start, so that a pre-push hook can tell them from the user's."""
+
+_DEFAULT_TIMEOUT_SECONDS = 60
+_POLL_SECONDS = 0.02
+_NOTHING_ELSE = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=")
+_PROGRESS = re.compile(r"\d+% \(|objects: \d+|Total \d+|Delta compression|^(To|From) |^hint:|failed to push some")
+_NEEDS_A_PERSON = re.compile(r"prompts disabled|Host key verification|Permission denied \(|Authentication failed")
+_CREDENTIALS_REMEDY = "run it once in a terminal, or set up a credential helper or an ssh agent"
+
+
+class TransportError(EnvironmentFailure):
+    """The remote could not be reached, or the transfer broke off."""
+
+
+class PushRejected(TransportError):
+    """The remote answered, and said no."""
+
+
+def shown(remote: str) -> str:
+    """A remote's name, or its URL without the credentials in it."""
+    return re.sub(r"(?<=://)[^/]*@", "", remote)
+
+
+def fetch(repo: Repository, remote: str, refs: Mapping[str, str]) -> None:
+    """Make each local ref (the values) mirror the remote's (the keys), also when the remote has none."""
+    # An exact refspec fails when the remote lacks the ref; a pattern does not, and saves asking first.
+    refspecs = [f"+{theirs}*:{ours}*" for theirs, ours in refs.items()]
+    _talk(repo, remote, "fetch", [*_NOTHING_ELSE, "--prune", "--no-prune-tags", "--progress"], refspecs)
+
+
+def fetch_missing(repo: Repository, commits: Sequence[str], remote: str | None = None) -> None:
+    """Fetch what a partial clone lacks of these commits' trees. Left to itself, git connects once for each file."""
+    promisors = [key[len("remote.") : -len(".promisor")] for key in repo.config if key.endswith(".promisor")]
+    remote = remote if remote in promisors else next(iter(promisors), repo.config.get("extensions.partialclone"))
+    asked: set[str] = set()
+    while remote and commits:
+        listed = list_ids(repo, commits, "--objects", "--no-object-names", "--no-walk", "--missing=print")
+        # A clone without trees learns of its blobs only when the trees have come.
+        missing = {oid[1:] for oid in listed if oid[0] == "?"} - asked
+        if not missing:
+            return
+        asked |= missing
+        options = [*_NOTHING_ELSE[:-1], "--progress", "--filter=blob:none", "--stdin"]
+        _talk(repo, remote, "fetch", options, stdin=missing, settings=["fetch.negotiationAlgorithm=noop"])
+
+
+def list_refs(repo: Repository, remote: str, *options: str) -> dict[str, str]:
+    rows = (line.partition("\t") for line in _talk(repo, remote, "ls-remote", options).splitlines())
+    return {name: oid for oid, _, name in rows}
+
+
+def push(
+    repo: Repository,
+    remote: str,
+    refs: Mapping[str, str],
+    *,
+    leases: Mapping[str, str | None] | None = None,
+    verify: bool = True,
+) -> None:
+    """Move the remote's refs to these commits, together where it can. Only a ref with a lease is forced."""
+    options = ["--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no"]
+    options += [f"--force-with-lease={ref}:{expected or ''}" for ref, expected in (leases or {}).items()]
+    options += [] if verify else ["--no-verify"]
+    settings = [f"remote.{remote}.mirror=false"] if f"remote.{remote}.mirror" in repo.config else []
+    refspecs = [f"{commit}:{ref}" for ref, commit in refs.items()]
+    try:
+        _talk(repo, remote, "push", [*options, "--atomic"], refspecs, settings=settings)
+    except TransportError as error:
+        if "does not support --atomic" not in error.cause:
+            raise
+        for refspec in refspecs:
+            _talk(repo, remote, "push", options, [refspec], settings=settings)
+
+
+def _talk(
+    repo: Repository,
+    remote: str,
+    command: str,
+    options: Sequence[str],
+    refspecs: Sequence[str] = (),
+    *,
+    stdin: Iterable[str] = (),
+    settings: Sequence[str] = (),
+) -> str:
+    """Standard output. With no terminal git gets none to ask on, and is stopped when it has long been silent."""
+    can_ask = sys.stderr.isatty()
+    patience = None if can_ask else _timeout(repo)
+    environment = {**repo.git.environment, "LC_MESSAGES": "C", "LANGUAGE": "", SYNCING_VARIABLE: "1"}
+    if not can_ask:
+        environment["GIT_TERMINAL_PROMPT"] = "0"
+    configured = [word for setting in ("core.fsync=objects,reference", *settings) for word in ("-c", setting)]
+    # Files rather than pipes: an ssh control master keeps its descriptors open long after git has gone.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(encode("".join(f"{line}\n" for line in stdin)))
+        given.seek(0)
+        process = subprocess.Popen(
+            ["git", *configured, command, *options, "--", remote, *refspecs],
+            cwd=repo.git.cwd,
+            env=environment,
+            stdin=given,
+            stdout=out,
+            stderr=err,
+            start_new_session=not can_ask,
+        )
+        try:
+            has_ended = _wait(process, err, patience)
+        finally:
+            _stop(process)
+        out.seek(0)
+        err.seek(0)
+        stdout, stderr = decode(out.read()), err.read()
+    if not has_ended:
+        raise TransportError(
+            f"{shown(remote)} was silent for {patience:g} s, and there is no terminal where git could ask you anything",
+            f"{_CREDENTIALS_REMEDY}; on a slow link, raise coherence.syncTimeout",
+        )
+    if process.returncode:
+        raise _failure(shown(remote), GitError(command, process.returncode, stderr), command, stdout)
+    return stdout
+
+
+def _timeout(repo: Repository) -> float:
+    value = repo.config.get("coherence.synctimeout", str(_DEFAULT_TIMEOUT_SECONDS))
+    with suppress(ValueError):
+        if float(value) > 0:
+            return float(value)
+    raise InputError(f"git config coherence.syncTimeout is {value!r}", "set it to a number of seconds")
+
+
+def _wait(process: "subprocess.Popen[bytes]", progress: IO[bytes], patience: float | None) -> bool:
+    """False when nothing has been printed for too long."""
+    size, since = 0, time.monotonic()
+    while patience is None or time.monotonic() - since < patience:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_POLL_SECONDS)
+            return True
+        if (now := os.fstat(progress.fileno()).st_size) != size:
+            size, since = now, time.monotonic()
+    return False
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is None:
+        # Asked politely, git removes its lock files.
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(2)
+        kill_group(process.pid)
+        process.kill()
+        process.wait()
+
+
+def _failure(remote: str, error: GitError, command: str, stdout: str) -> TransportError:
+    lines = (line.strip() for line in re.split("[\r\n]", error.stderr))
+    said = [re.sub(r"^(remote: ?)?(fatal: |error: )?", "", line) for line in lines if not _PROGRESS.search(line)]
+    words = one_line(shown("; ".join(dict.fromkeys(line.rstrip(".") for line in said if line))), 300)
+    words = words.partition("; Please make sure")[0]
+    if refusals := [line.rpartition("\t")[2] for line in stdout.splitlines() if line.startswith("!")]:
+        reason = next((refusal for refusal in refusals if "atomic" not in refusal), refusals[0])
+        return PushRejected(f"{remote} refused the push: {reason}{f': {words}' if words else ''}", error.remedy)
+    if command == "push" and "failed to push some refs" in error.stderr and "fatal:" not in error.stderr:
+        return TransportError(f"a pre-push hook refused the push{f': {words}' if words else ''}", "see --no-verify")
+    remedy = error.remedy or (_CREDENTIALS_REMEDY if _NEEDS_A_PERSON.search(error.stderr) else "nothing here is lost")
+    return TransportError(f"cannot {'push to' if command == 'push' else 'fetch from'} {remote}: {words}", remedy)

@@ -1,0 +1,123 @@
+"""Syncing when the user pushes.
+
+Git has no hook after a push, and pre-push also runs for a dry run and for a push that is then rejected. So the hook
+only starts a follower, which waits for `git push` to end and syncs if the remote has what was pushed.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from coherence_git.git import transport
+from coherence_git.git.repository import Repository
+from coherence_git.journal import log_failure
+from coherence_git.posix import is_running
+from coherence_git.store.store import state_folder
+from coherence_git.systems import open_workspace
+from coherence_git.team.remote import default_remote_name, find_remote
+from coherence_git.team.sync import sync
+
+LAST_ERROR_FILE = "sync-error"
+_LONGEST_PUSH_SECONDS = 6 * 3600
+_ANCESTORS_SEARCHED = 12
+_GIT_PUSH = re.compile(r"(?:\S*/)?git(?: -[cC] .+?| -\S+)*[ -]push(?P<options>(?: .*)?)", re.DOTALL)
+_DRY_RUN = re.compile(r" (--dr[a-z-]*|-[46dfquv]*n[46dfquv]*)(?= |$)")
+
+
+class Push(NamedTuple):
+    pid: int
+    is_dry_run: bool
+
+
+def before_push(remote: str, hook_input: str) -> str | None:
+    """What the pre-push hook does. Returns a message for the user, and never raises."""
+    if os.environ.get(transport.SYNCING_VARIABLE):
+        return None
+    try:
+        repo = Repository.discover()
+        # Code goes to forks and deploy targets too. The records go to one place, after a push there or to origin.
+        if remote not in (default_remote_name(repo), "origin"):
+            return None
+        push = _find_push()
+        if push is None:
+            return after_push(remote, None, "")
+        if push.is_dry_run:
+            return None
+        command = [sys.executable, "-P", "-m", "coherence_git", "sync", "--on-push", remote, "--after", str(push.pid)]
+        quiet = subprocess.DEVNULL
+        follower = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+        assert follower.stdin
+        with follower.stdin:
+            follower.stdin.write(os.fsencode(hook_input))
+        error = last_error(repo)
+        return error and f"the sync after your last push failed: {error}"
+    except Exception as error:
+        return f"not synced: {error}"
+
+
+def after_push(remote: str, pid: int | None, hook_input: str) -> str | None:
+    """Sync once that process has ended, unless the remote took none of its refs. A failure is kept for `doctor`."""
+    deadline = time.monotonic() + _LONGEST_PUSH_SECONDS
+    while pid and is_running(pid) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    with open_workspace() as workspace:
+        try:
+            rows = (line.split(" ") for line in hook_input.splitlines())
+            pushed = {row[-2]: row[-3] for row in rows if len(row) >= 4}
+            if workspace.store.exists and (not pushed or _has_any(workspace.repo, remote, pushed)):
+                sync(workspace, find_remote(workspace))
+                forget_error(workspace.repo)
+        except Exception as error:
+            log_failure(workspace.state_folder, "the sync after a push", error)
+            with suppress(OSError):
+                (workspace.state_folder / LAST_ERROR_FILE).write_text(f"{error}\n", errors="backslashreplace")
+            return f"not synced: {error}"
+    return None
+
+
+def last_error(repo: Repository) -> str | None:
+    with suppress(OSError):
+        return (state_folder(repo) / LAST_ERROR_FILE).read_text(errors="replace").strip()
+    return None
+
+
+def forget_error(repo: Repository) -> None:
+    (state_folder(repo) / LAST_ERROR_FILE).unlink(missing_ok=True)
+
+
+def _has_any(repo: Repository, remote: str, pushed: Mapping[str, str]) -> bool:
+    there = transport.list_refs(repo, remote)
+    return any(there.get(ref, "0" * len(commit)) == commit for ref, commit in pushed.items())
+
+
+def _find_push() -> Push | None:
+    """The `git push` that this hook belongs to. Hook managers put processes of their own in between."""
+    pid = os.getppid()
+    for _ in range(_ANCESTORS_SEARCHED):
+        try:
+            parent, command_line = _describe(pid)
+        except (OSError, ValueError):
+            break
+        if found := _GIT_PUSH.fullmatch(command_line):
+            return Push(pid, bool(_DRY_RUN.search(found["options"])))
+        pid = parent
+    return None
+
+
+def _describe(pid: int) -> tuple[int, str]:
+    """A process's parent and command line. Small Linux images have no ps, and macOS has no /proc."""
+    folder = Path("/proc", str(pid))
+    if (folder / "stat").exists():
+        parent = (folder / "stat").read_bytes().rpartition(b")")[2].split()[1]
+        program, _, arguments = (folder / "cmdline").read_bytes().partition(b"\0")
+        line = b"%b %b" % (program.rpartition(b"/")[2], arguments.replace(b"\0", b" "))
+    else:
+        answer = subprocess.run(["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)], capture_output=True)
+        parent, line = answer.stdout.split(maxsplit=1)
+    return int(parent), os.fsdecode(line).strip()

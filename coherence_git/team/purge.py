@@ -1,0 +1,109 @@
+"""Taking records out of history: both refs start afresh, here and at the remote. It is the one use of force."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from coherence_git.errors import InputError
+from coherence_git.git.objects import NewCommit
+from coherence_git.git.repository import RefUpdate
+from coherence_git.store.branch import DATA_BRANCH, DATA_REF, first_files, read_record
+from coherence_git.store.notes import NOTES_REF, commits_to_note
+from coherence_git.store.record import Record, derive_id
+from coherence_git.team.merge import files_added, is_from_newer_release, merge, rebuild
+from coherence_git.team.notes import corrections, rebase_notes
+from coherence_git.team.purged import doomed, names_any, purged_paths
+from coherence_git.team.remote import TRACKING_REFS, Remote, Tips, one_at_a_time
+from coherence_git.team.sync import until_pushed
+from coherence_git.text import counted
+from coherence_git.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Purge:
+    ids: Sequence[str]
+    removed: Sequence[Record]
+    mentions: Sequence[Record]
+    """Records that stay although they name one of the ids, and so may quote it."""
+    invalid: Sequence[str]
+    """Files that were set aside. A fresh start leaves them behind too."""
+    has_pushed: bool = False
+
+
+def plan_purge(workspace: Workspace, typed: Sequence[str]) -> Purge:
+    """An id that was purged before will do, and so will a purge's own: that is how one is finished or repeated."""
+    store, objects = workspace.store, workspace.repo.objects
+    earlier = store.index.of_kind("purge")
+    done = {id for purge in earlier for id in purge["ids"] if not store.index.with_id(id)}
+    ids = {id if id in done else store.resolve(id) for id in typed} - {purge.id for purge in earlier}
+    records = store.index.select("")
+    named = {record.path for record in records if ids & {record.id, record.subject}}
+    removed = doomed(records, named | purged_paths(earlier), ids)
+    gone = {record.key for record in removed}
+    mentions = [r for r in records if r.key not in gone and r.kind != "purge" and names_any(r, ids)]
+    invalid, set_aside = [], store.index.rejected()
+    for path, entry in files_added(objects, None, store.tip).items() if set_aside else ():
+        try:
+            if path in set_aside:
+                read_record(objects, path, entry)
+        except InputError as error:
+            if not is_from_newer_release(error):
+                invalid.append(path)
+    return Purge(sorted(ids), removed, mentions, invalid)
+
+
+def purge(workspace: Workspace, typed: Sequence[str], remote: Remote | None, *, verify: bool = True) -> Purge:
+    """With no remote, this clone alone."""
+    store = workspace.store
+    plans: list[Purge] = []
+
+    def attempt(theirs: Tips) -> bool:
+        with store.locked():
+            if theirs.data:
+                merge(workspace, theirs.data)
+            workspace.require_store()
+            plans.append(plan_purge(workspace, plans[0].ids if plans else typed))
+            _start_afresh(workspace, plans[-1])
+            ours = Tips(store.local_tip, store.notes_tip)
+        if remote is None or theirs == Tips(None, None):
+            return False
+        pushed = remote.push(ours, theirs, verify=verify, afresh=True)
+        with store.locked():
+            merge(workspace, pushed.data)
+            rebase_notes(store, pushed.notes)
+        return True
+
+    with one_at_a_time(workspace):
+        has_pushed = until_pushed(remote, attempt) if remote else attempt(Tips(None, None))
+        _forget(workspace)
+    return replace(plans[0], has_pushed=has_pushed)
+
+
+def _start_afresh(workspace: Workspace, plan: Purge) -> None:
+    """One commit for each ref, since the old commits' messages quote their records."""
+    store = workspace.store
+    left_out = {record.path for record in plan.removed} | set(plan.invalid)
+    entries = files_added(workspace.repo.objects, None, store.tip)
+    files: dict[str, bytes | str] = {path: entry.oid for path, entry in entries.items() if path not in left_out}
+    if paths := sorted({record.path for record in plan.removed} - purged_paths(store.index.of_kind("purge"))):
+        summary = f"Purged {counted(len(paths), 'record')}"
+        record = workspace.origin().record("purge", derive_id("purge", paths), summary, ids=plan.ids, records=paths)
+        files[record.path] = record.to_bytes()
+    kept = [record for record in store.index.select("") if record.path in files]
+    commit = NewCommit("Start afresh after a purge\n", store.signature(), files | first_files())
+    rebuild(workspace, None, [commit], kept)
+    store.settle_on(store.write_notes(None, corrections(store, None, commits_to_note(store.index, 0))))
+
+
+def _forget(workspace: Workspace) -> None:
+    """Let go of the old history, so that `git gc` can delete it, and of what the index's free pages hold."""
+    repo, store = workspace.repo, workspace.store
+    with store.locked():
+        tracking = repo.refs(TRACKING_REFS, f"refs/remotes/*/{DATA_BRANCH}")
+        current = {store.local_tip, store.notes_tip}
+        if stale := [RefUpdate(ref, None, tip) for ref, tip in tracking.items() if tip not in current]:
+            repo.update_refs(stale, "git coherence purge")
+        for ref in (DATA_REF, NOTES_REF, *tracking):
+            # It fails for a ref that has no reflog.
+            repo.git.run("reflog", "expire", "--expire=all", ref, ok=(0, 1, 255))
+        store.index.db.execute("VACUUM")
+        store.index.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
