@@ -33,14 +33,14 @@ def names_any(record: Record, ids: Collection[str]) -> bool:
 def doomed(records: Sequence[Record], paths: Collection[str], ids: Collection[str] = ()) -> list[Record]:
     """The records at these paths, those that the tool derived from these ids, and all that follow any of them.
 
-    Each may repeat the purged text. What a person wrote under another id goes only if that id is purged too.
+    Each may repeat the purged text. A finding or a checkpoint under another id goes only if that id is purged too.
     """
     if not paths and not ids:
         return []
     keys = {path.removesuffix(".md").rpartition(".")[2] for path in paths}
     found = []
     for record in in_causal_order(record for record in records if record.kind != "purge"):
-        is_derived = (record.get("auto") or record.kind == "answer") and names_any(record, ids)
+        is_derived = (record.get("auto") or record.kind in ("answer", "question")) and names_any(record, ids)
         if is_derived or record.key in keys or not keys.isdisjoint(record.get("after", ())):
             keys.add(record.key)
             found.append(record)

@@ -66,12 +66,12 @@ def remove_a_hook(repo):
 )
 def test_what_is_derived_is_found_wrong_and_repaired(repo, harm, check):
     repo.add_finding("src/parser.py:1")
-    before = repo.data_tip, repo.git("rev-parse", f"{NOTES}^{{tree}}")
+    before = repo.data_tip, repo.git("notes", "--ref=coherence", "list")
     harm(repo)
     assert statuses(repo, code=1)[check] == "problem"
     assert statuses(repo, "--fix") == {check: "fixed"}
     assert statuses(repo) == {}
-    assert (repo.data_tip, repo.git("rev-parse", f"{NOTES}^{{tree}}")) == before
+    assert (repo.data_tip, repo.git("notes", "--ref=coherence", "list")) == before
 
 
 def test_a_lost_page_is_regenerated(repo):
