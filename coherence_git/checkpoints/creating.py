@@ -106,7 +106,7 @@ def draft(
 def save(workspace: Workspace, draft: Draft, data: bytes | None = None) -> Written:
     """Store a draft, or the bytes that it was edited into, and make it current."""
     data = draft.to_bytes() if data is None else data
-    document, warnings = validation.require_valid(data, "the draft", workspace.now())
+    document, warnings = validation.require_valid(data, "draft", workspace.now())
     with workspace.store.locked():
         _require_unused(workspace, document.id)
         branch = current.branch_of(workspace)

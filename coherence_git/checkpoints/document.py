@@ -197,9 +197,10 @@ class Document:
         filled = replace(filled, children=_placed(filled.children, old, new or new_section(3, name, content), INNER))
         return replace(self, sections=_placed(self.sections, holder, filled, OUTER))
 
-    def with_section(self, section: Section) -> "Document":
-        """With a Delta or the Completion added, after a rule."""
-        sections = list(_placed(self.sections, None, section, OUTER))
+    def with_section(self, section: Section, before: Section | None = None) -> "Document":
+        """With a Delta or the Completion added after a rule: at the end of its kind, or before the one given."""
+        at = next((index for index, each in enumerate(self.sections) if each is before), len(self.sections))
+        sections = [*_placed(self.sections[:at], None, section, OUTER), *self.sections[at:]]
         position = next(index for index, each in enumerate(sections) if each.heading is section.heading)
         if position and not sections[position - 1].text.rstrip().endswith("\n---"):
             sections[position - 1] = _ruled(sections[position - 1])

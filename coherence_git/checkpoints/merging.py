@@ -51,10 +51,12 @@ def keep_history(before: Document, after: Document) -> Document:
     if dropped := dropped_decisions(before, after):
         after = after.with_content(doc.DECISIONS, markdown.append_items(after.content(doc.DECISIONS), dropped))
     kept = Counter(delta.title for delta in after.deltas)
+    earlier = set()
     for delta in before.deltas:
         kept[delta.title] -= 1
+        earlier.add(delta.title)
         if kept[delta.title] < 0:
-            after = after.with_section(delta)
+            after = after.with_section(delta, next((each for each in after.deltas if each.title not in earlier), None))
     return after
 
 

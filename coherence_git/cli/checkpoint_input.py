@@ -82,8 +82,10 @@ class Held:
     def edit(self) -> bytes:
         """As git does it: the editor is a shell command from the user's own config or environment."""
         editor = self.here.repo.git.text("var", "GIT_EDITOR", ok=(0, 1, 128))
-        if not editor:
-            raise InputError("no editor is set", "set core.editor, or give the text with --file")
+        is_chosen = "core.editor" in self.here.repo.config or os.environ.keys() & {"GIT_EDITOR", "VISUAL", "EDITOR"}
+        # Git's fallback is a terminal editor, which would wait for ever without one.
+        if not (editor and (is_chosen or has_terminal())):
+            raise InputError("there is no editor to open here", "set core.editor, or give the text with --file")
         if status := subprocess.call(["sh", "-c", f'{editor} "$@"', editor, str(self.write())]):
             raise EnvironmentFailure(f"the editor ended with status {status}", "check `git var GIT_EDITOR`")
         self.data = read_bytes(self.write())

@@ -136,7 +136,7 @@ def delta(
         with holding(here, ["delta", *([id] if id else []), "--file"]) as held:
             held.data = given if file == "-" else None
             seen = catalog.require_active(current.named_or_current(here, id), "takes no delta")
-            source = "the draft" if edit else display_name(file or "-")
+            source = "draft" if edit else display_name(file or "-")
             if edit:
                 held.data = given or seen.document.text.encode("utf-8", "backslashreplace")
                 given = held.edit()

@@ -1,6 +1,7 @@
 import pytest
 
 from coherence_git.checkpoints import document as doc
+from tests.checkpoints.conftest import Site
 from tests.checkpoints.samples import CHECKPOINT, FORM, edited, saved_forms
 
 
@@ -164,3 +165,24 @@ def test_a_checkpoint_can_be_started_before_the_first_commit(empty):
     assert empty.json("checkpoint", "delta")["written"] is True
     checks = empty.json("checkpoint", "eval", "--answers", "AAAAA")["checks"]
     assert [each["result"] for each in checks if each["topic"] == "artifacts"] == ["verified", "verified"]
+
+
+def test_gits_fallback_editor_is_not_started_without_a_terminal(site, monkeypatch):
+    monkeypatch.delenv("EDITOR")
+    monkeypatch.setenv("TERM", "xterm")
+    assert "no editor to open" in site.do("new", "typed", "--edit", code=2).err
+
+
+def test_deltas_from_two_clones_both_show_with_their_disagreement(login):
+    other = Site(login.clone("other").path)
+    other.run("init", "--no-hooks")
+    login.do("delta", "--state", "It works.", "--decision", "Ours")
+    other.do("delta", "--state", "It is broken.", "--decision", "Theirs")
+    with login.workspace() as here, other.workspace() as there, here.write() as transaction:
+        transaction.commit("Join", there.store.index.history("chk-login"))
+    shown = login.ask("show")
+    assert all(each in shown["markdown"] for each in ("It works.", "It is broken.", "- Ours", "- Theirs"))
+    assert shown["disagreements"] == [doc.STATE]
+    assert "concurrent deltas to chk-login disagree" in login.run("status").out
+    login.do("delta", "--state", "Mended.")
+    assert "disagree" not in login.run("status").out

@@ -113,3 +113,9 @@ def test_a_delta_concurrent_with_archiving_comes_before_the_completion():
     assert [each.name for each in document.sections[-2:]] == [doc.DELTA, doc.COMPLETION]
     assert content.completion(document)["outcome"] == "Shipped"
     assert joined(*events).outline.status == "archived"
+
+
+def test_a_delta_section_that_is_put_back_keeps_its_place():
+    later = apply(START, Delta("2026-01-07T10:00:00Z", "Later")).text
+    first = change("One")
+    assert [each.delta_time[:10] for each in folded(first, file(later, first)).deltas] == ["2026-01-06", "2026-01-07"]
