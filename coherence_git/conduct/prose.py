@@ -1,0 +1,95 @@
+"""The words of a document that a reader reads: no code, addresses or markup, and each word where it was."""
+
+import re
+from functools import cache
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+HIDDEN = "\ufffc"
+"""Stands where code or an address was, so that no phrase is found across it."""
+
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(?:.*\n)*?(?:\1|\.\.\.)[ \t]*$", re.MULTILINE)
+_READ_FIELD = re.compile(r"(?:title|subtitle|description|summary|subject|caption|excerpt) ?[:=]", re.IGNORECASE)
+_OPAQUE = re.compile(
+    r"""(?<![`\\])(`+)(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?<!`)\1(?!`)
+    | <(code|pre|script|style|kbd|samp)\b[^>]*>[\s\S]{0,20000}?</\2>
+    | <(?:https?|mailto):[^>\s]*>
+    | (?<![\w+.-])(?:[a-z][a-z+.-]{1,15}://|www\.|mailto:)[^\s<>)\]]*[^\s<>)\].,;:!?'"”’*_]
+    | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
+    | (?<![\w.-])[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}
+      \.(?-i:com|org|net|io|dev|app|ai|co|md|py|js|ts|json|ya?ml|toml|html?|png|jpg)\b
+      (?:/[^\s<>)\]]*[\w/])?
+    | \{\{[^{}\n]*\}\} | \{%[^{}\n]*%\}
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MARKUP = re.compile(
+    r"""<!--[\s\S]{0,20000}?--> | </?[A-Za-z][\w.:-]*(?:\s[^<>]{0,2000})?/?>
+    | \]\((?:[^()\n]|\([^()\n]*\)){0,2000}\) | \]\[[^\]\n]{0,200}\] | !\[
+    | ^[ ]{0,3}\[[^\]\n^]{1,200}\]:[ \t]+\S+.*$ | &(?:nbsp|\#160);
+    | ^(?:[ \t]*>)+
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_TRAILER = re.compile(r"^(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+: .*|This reverts commit .*)$", re.MULTILINE)
+_COMMIT_TYPE = re.compile(r"\A[a-z]+(?:\([^()\n]*\))?!?:(?= )")
+_RST_LITERAL = re.compile(
+    r"(?<=::\n)(?:\n|[ \t]+.*\n?)+|^\.\. (?:code|sourcecode).*\n(?:\n|[ \t]+.*\n?)+", re.MULTILINE
+)
+
+
+@cache
+def markdown_parser(indented_code: bool = True) -> "MarkdownIt":
+    """Blocks only: what is inside a paragraph stays as it was typed."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+    return parser if indented_code else parser.disable("code")
+
+
+def front_matter(text: str) -> str:
+    """The block of fields that opens the text, with its fences, or nothing."""
+    found = _FRONT_MATTER.match(text)
+    return found[0] if found else ""
+
+
+def blank(text: str, filler: str = " ") -> str:
+    return re.sub(r"[^\n]", filler, text)
+
+
+def prose_of(text: str, path: str | None) -> str:
+    """The text, of the same length and with the same lines, with all but its prose blanked. No path means a message."""
+    suffix = PurePosixPath(path).suffix.lower() if path else ""
+    front = front_matter(text)
+    lines = [_readable_field(line) for line in front.split("\n")] if front else [""]
+    body = blank(front) + text[len(front) :]
+    if path is None:
+        body = _COMMIT_TYPE.sub(lambda match: blank(match[0], HIDDEN), _TRAILER.sub(_spaces, body))
+    elif suffix == ".rst":
+        body = _RST_LITERAL.sub(_spaces, body)
+    body = _without_code_blocks(body, indented=suffix in ("", ".md", ".markdown"))
+    body = "\n".join(lines) + body[len(front) :]
+    return _MARKUP.sub(_spaces, _OPAQUE.sub(lambda match: blank(match[0], HIDDEN), body))
+
+
+def _spaces(match: re.Match[str]) -> str:
+    return blank(match[0])
+
+
+def _readable_field(line: str) -> str:
+    field = _READ_FIELD.match(line)
+    return blank(field[0]) + line[field.end() :] if field else blank(line)
+
+
+def _without_code_blocks(text: str, *, indented: bool) -> str:
+    if not re.search(r"```|~~~|    |\t", text):
+        return text
+    lines = text.split("\n")
+    for token in markdown_parser(indented).parse(text):
+        if token.type in ("fence", "code_block") and token.map:
+            first, stop = token.map
+            lines[first:stop] = map(blank, lines[first:stop])
+    return "\n".join(lines)

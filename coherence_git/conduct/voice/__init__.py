@@ -1,0 +1,1 @@
+"""Voice: reading a guide, and scoring content against it."""

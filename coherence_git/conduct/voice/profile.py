@@ -1,0 +1,151 @@
+"""What a voice guide says, as far as it can be checked, with the line that says each thing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+ListKind = Literal["avoid", "prefer"]
+Mark = Literal["emoji", "exclamation", "dash", "semicolon"]
+
+FORMALITY = "formality"
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    line: int
+    instead: str | None = None
+    """For a word to avoid: what the guide offers in its place."""
+    exact_case: bool = False
+    """Whether it is a wrong way to capitalise a word that is itself fine."""
+
+
+@dataclass(frozen=True)
+class WordList:
+    """One run of a guide that lists words. A new entry goes after its last line, in its form."""
+
+    kind: ListKind
+    form: Literal["bullets", "table", "inline"]
+    lines: tuple[int, int]
+    column: int | None = None
+    """For a table: the column that holds the words, from 0."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float = 0
+    high: float = 100
+
+    def to_percent(self, written: float) -> float:
+        return (written - self.low) * 100 / (self.high - self.low)
+
+    def from_percent(self, percent: float) -> float:
+        return self.low + percent * (self.high - self.low) / 100
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """A rating between two poles. 0 is the left-hand word as the guide writes it."""
+
+    left: str
+    right: str
+    value: float
+    """From 0 to 100, whatever the guide's own scale."""
+    line: int
+    written: str
+    """The number as it stands on that line."""
+    scale: Scale = Scale()
+    trait: str | None = None
+    """What the tool can measure it as: `formality`, `humour`, `enthusiasm` and so on."""
+    is_reversed: bool = False
+    """Whether the trait is strongest at the left-hand pole."""
+
+    @property
+    def name(self) -> str:
+        return "-".join(f"{self.left} {self.right}".lower().split())
+
+    @property
+    def label(self) -> str:
+        return f"{self.left} ↔ {self.right}" if self.left else self.right
+
+
+@dataclass(frozen=True)
+class Offset:
+    """How far one channel stands from a dimension's rating, toward the right-hand pole."""
+
+    channel: str
+    dimension: str
+    shift: float
+    line: int
+
+
+@dataclass(frozen=True)
+class StyleRule:
+    mark: Mark
+    most: int
+    per: Literal["piece", "paragraph", "sentence"]
+    line: int
+    channel: str | None = None
+
+    @property
+    def wording(self) -> str:
+        one, many = _MARK_NAMES[self.mark]
+        return f"at most {self.most} {one if self.most == 1 else many} a {self.per}" if self.most else f"no {many}"
+
+
+_MARK_NAMES = {
+    "emoji": ("emoji", "emoji"),
+    "exclamation": ("exclamation mark", "exclamation marks"),
+    "dash": ("em dash", "em dashes"),
+    "semicolon": ("semicolon", "semicolons"),
+}
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Something in the guide that no check stands for."""
+
+    line: int
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Profile:
+    avoid: Sequence[Term] = ()
+    prefer: Sequence[Term] = ()
+    dimensions: Sequence[Dimension] = ()
+    offsets: Sequence[Offset] = ()
+    rules: Sequence[StyleRule] = ()
+    lists: Sequence[WordList] = ()
+    unread: Sequence[Unread] = ()
+    sections: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """Each heading, in lower case, with the first and last line of what it heads. `changelog` is among them."""
+
+    @property
+    def is_checkable(self) -> bool:
+        return bool(self.avoid or self.prefer or self.rules or self.dimensions)
+
+    @property
+    def channels(self) -> list[str]:
+        named = [offset.channel for offset in self.offsets] + [rule.channel for rule in self.rules if rule.channel]
+        return list(dict.fromkeys(named))
+
+    def target(self, dimension: Dimension, channel: str | None) -> float:
+        shifts = (o.shift for o in self.offsets if (o.channel, o.dimension) == (channel, dimension.name))
+        return min(100, max(0, dimension.value + next(shifts, 0)))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "checkable": self.is_checkable,
+            "avoid": [term.text for term in self.avoid],
+            "prefer": [term.text for term in self.prefer],
+            "instead": {term.text: term.instead for term in self.avoid if term.instead},
+            "dimensions": {dimension.name: round(dimension.value) for dimension in self.dimensions},
+            "channels": {
+                channel: {offset.dimension: round(offset.shift) for offset in self.offsets if offset.channel == channel}
+                for channel in self.channels
+            },
+            "rules": [vars(rule) for rule in self.rules],
+            "not_understood": [vars(unread) for unread in self.unread],
+        }

@@ -1,0 +1,175 @@
+"""The words to avoid and to use, from every block of a guide that gives some."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from coherence_git.conduct.voice.blocks import Block, is_lead_in
+from coherence_git.conduct.voice.entries import Entries, Wording
+from coherence_git.conduct.voice.labels import (
+    Firmness,
+    Label,
+    is_example,
+    is_two_sided,
+    label_of,
+    marked_kind,
+    names_words,
+    plain,
+)
+from coherence_git.conduct.voice.profile import ListKind
+
+_REMARK_COLUMN = re.compile(r"why|reasons?|notes?|because|rationale|context|when|meaning|definition|problem|comments?")
+_OFFER_COLUMN = re.compile(
+    r"instead$|alternatives?|replacements?|replace with|with$|^try|better|^swap|^use|^say|^write|^fix"
+)
+_REFUSED_COLUMN = re.compile(r"over|replace|not|instead of(?: .*)?|rather than|they say|others say")
+_WORD_COLUMN = re.compile(r"(?:words?|phrases?|terms?|expressions?|examples?|patterns?|jargon|buzzwords?)\b.*")
+
+
+class Reading(NamedTuple):
+    entries: Entries
+    lists: Sequence[tuple[ListKind, int | None]] = ()
+    """The lists that the block is part of, each with its column if it is in a table."""
+
+
+def read_words(block: Block) -> Reading:
+    titles = (*block.headings, *block.leads)
+    among_words = any(names_words(title) and len(title.split()) < 8 for title in titles[-2:])
+    wording = Wording(block.text)
+    if is_sample(block):
+        return Reading(Entries())
+    if block.kind == "heading":
+        return Reading(wording.stated(among_words=among_words))
+    label = governing_label(block)
+    if block.kind == "row":
+        return _row(block, label, among_words)
+    head, rest = wording.split_label()
+    text, is_labelled = wording.text, False
+    own = label_of(_last_sentence(head), among_words=among_words) if len(_last_sentence(head).split()) < 9 else None
+    if own and not (label and len(head.split()) > 1 and own.firmness < label.firmness):
+        label, text, is_labelled = own, rest, True
+    elif kind := marked_kind(block.text):
+        label = (
+            label if label and label.kind == kind else Label(kind, Firmness.WORDS if among_words else Firmness.CONTRAST)
+        )
+    elif label is None and among_words and re.search(r"→|->|=>|\bnot\b|\binstead of\b", text) and block.kind == "item":
+        return Reading(
+            Entries(wording.listed(text, Label("prefer", Firmness.WORDS)).avoid) or wording.stated(among_words=True)
+        )
+    entries = Entries()
+    if label and _holds_entries(block, wording, text, label, is_labelled):
+        lines = text.split("\n") if is_labelled else _entry_lines(block)
+        for one in lines if len(lines) > 1 else [None]:
+            part = Wording(one) if one else wording
+            entries.extend(part.listed(part.text if one else text, label))
+    lists = [(label.kind, None)] if label and (entries or label.firmness is Firmness.WORDS) else []
+    if block.kind != "code":
+        entries.extend(wording.stated(among_words=among_words))
+    return Reading(entries, lists if entries or block.kind == "item" else ())
+
+
+def governing_label(block: Block) -> Label | None:
+    """The nearest title that takes a side. One that only names a group of entries passes on the one above it."""
+    titles = (*block.headings, *block.leads)
+    for position in reversed(range(len(titles))):
+        title = titles[position]
+        is_lead = position >= len(block.headings)
+        if is_lead and not (is_lead_in(title) or len(title.split()) < 5):
+            return None  # What is nested under an entry explains it.
+        above = titles[max(0, position - 2) : position]
+        label = label_of(_last_sentence(title) if is_lead else title, among_words=any(map(names_words, above)))
+        if label:
+            outer = label_of(above[-1]) if above else None
+            if outer and outer.kind == label.kind:
+                return max(outer, label)
+            is_advice = not is_lead and re.match(
+                r"(?:no|never|don't|avoid) (?!use|say|these|write)\w+ \w+", plain(title)
+            )
+            return label._replace(firmness=Firmness.CONTRAST) if is_advice else label
+        if is_two_sided(plain(title)) or re.search(
+            r"instead|alternativ|exception|allowed|replac|\bok\b|why", plain(title)
+        ):
+            return None
+    return None
+
+
+def is_sample(block: Block) -> bool:
+    """Whether it shows the voice, or its opposite, and states nothing."""
+    for title in reversed((*block.headings[1:], *block.leads)):
+        label = label_of(title)
+        if label and label.firmness is Firmness.WORDS:
+            return False
+        if is_example(title) and len(plain(title).split()) < 6:
+            return True
+    return False
+
+
+def _last_sentence(text: str) -> str:
+    return re.split(r"[.!?]\s+(?=[A-Z*])", text)[-1]
+
+
+def _holds_entries(block: Block, wording: Wording, text: str, label: Label, is_labelled: bool) -> bool:
+    if is_lead_in(block.text) and not wording.quoted(text):
+        return False
+    if label.firmness is not Firmness.WORDS and (block.is_quote or block.kind == "code") and not is_labelled:
+        return False
+    if label.kind == "prefer" and label.firmness is Firmness.CONTRAST:
+        return False
+    if is_labelled or block.kind != "paragraph":
+        return True
+    return wording.is_list(text) or len(_entry_lines(block)) > 1 or (len(text.split()) < 3 and text[-1:] != ".")
+
+
+def _entry_lines(block: Block) -> list[str]:
+    """The lines of a paragraph that has an entry on each; otherwise the paragraph."""
+    lines = block.text.split("\n")
+    is_column = block.kind == "paragraph" and all(len(line) < 50 and line[-1:] not in ",·/" for line in lines)
+    return lines if is_column else [block.text]
+
+
+def _row(block: Block, section: Label | None, among_words: bool) -> Reading:
+    columns = _columns(block.header, section, among_words)
+    is_paired = len({label.kind for label in columns.values()}) == 2
+    cells = {column: Wording(block.cells[column]) for column in range(len(block.cells))}
+    entries = Entries()
+    if not columns and len(block.cells) == 2 and (side := label_of(block.cells[0], among_words=among_words)):
+        entries = cells[1].listed(cells[1].text, side) if side.firmness else entries
+    for column, label in columns.items():
+        entries.extend(cells[column].listed(cells[column].text, label, longest=6 if is_paired else 12))
+    instead = next(iter(entries.prefer), None)
+    entries.avoid = [(term, offer or instead) for term, offer in entries.avoid]
+    if is_paired and ((section and section.kind == "avoid") or (not entries.avoid and not among_words)):
+        entries.prefer = []  # Beside a list of bans, the other column is advice as often as it is a word.
+    for column in cells.keys() - columns.keys():
+        if not is_example(block.header[column]):
+            entries.extend(cells[column].stated(among_words=among_words))
+    return Reading(entries, [(label.kind, column) for column, label in columns.items() if label.firmness])
+
+
+def _columns(header: Sequence[str], section: Label | None, among_words: bool) -> dict[int, Label]:
+    columns: dict[int, Label] = {}
+    titles = [plain(title) for title in header]
+    for column, title in enumerate(titles):
+        if _REMARK_COLUMN.match(title):
+            continue
+        if _REFUSED_COLUMN.fullmatch(title):
+            columns[column] = Label("avoid", Firmness.PLAIN)
+        elif label := label_of(header[column], among_words=among_words):
+            columns[column] = label
+        elif _OFFER_COLUMN.search(title):
+            columns[column] = Label("prefer", Firmness.PLAIN)
+    kinds = {label.kind for label in columns.values()}
+    free = [column for column, title in enumerate(titles) if column not in columns and not _REMARK_COLUMN.match(title)]
+    named = [column for column in free if _WORD_COLUMN.fullmatch(titles[column])]
+    if section and section.firmness and section.kind not in kinds and free:
+        is_by_kind = bool(re.match(r"category|type|kind|group|#|$", titles[free[0]])) and len(free) > 1
+        columns[(named or free[is_by_kind:])[0]] = section
+    elif kinds == {"avoid"} and named and "example" not in titles[named[0]]:
+        columns[named[0]] = Label("prefer", Firmness.PLAIN)
+    elif kinds == {"prefer"} and named and any("instead" in title or "replace" in title for title in titles):
+        columns[named[0]] = Label("avoid", Firmness.PLAIN)
+    elif kinds == {"prefer"} and not among_words:
+        return {}
+    if len({label.kind for label in columns.values()}) == 2 and any(label.firmness for label in columns.values()):
+        return {column: label._replace(firmness=Firmness.WORDS) for column, label in columns.items()}
+    return columns
