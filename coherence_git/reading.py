@@ -88,7 +88,9 @@ def read_text(file: str | Path, limit: int = MAX_FILE_BYTES) -> str:
 
 def parse_json_values(text: str, name: str) -> list[tuple[int, Any]]:
     """Each value with its first line, from JSON Lines, one indented value, or an array of values."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_without_repeats, parse_constant=finite_number, parse_float=finite_number
+    )
     values: list[tuple[int, Any]] = []
     position = counted = 0
     line = 1
@@ -107,7 +109,7 @@ def parse_json_values(text: str, name: str) -> list[tuple[int, Any]]:
             raise _too_deep(name, line) from None
         except ValueError as error:
             raise InputError(f"{name}:{line}: invalid JSON ({error})", "correct that value") from None
-        if _is_deeper(value, MAX_NESTING):
+        if is_deeper(value, MAX_NESTING):
             raise _too_deep(name, line)
         values += [(line, item) for item in value] if isinstance(value, list) else [(line, value)]
 
@@ -121,15 +123,18 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def _refuse_constant(word: str) -> None:
-    raise ValueError(f"{word} is not a number")
+def finite_number(text: str) -> float:
+    """Python's JSON reader takes NaN, and reads 1e999 as infinity."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is not a number")
+    return number
 
 
-def _is_deeper(value: Any, allowed: int) -> bool:
+def is_deeper(value: Any, allowed: int) -> bool:
     if not isinstance(value, dict | list):
         return False
     children = value.values() if isinstance(value, dict) else value
-    return allowed == 0 or any(_is_deeper(child, allowed - 1) for child in children)
+    return allowed == 0 or any(is_deeper(child, allowed - 1) for child in children)
 
 
 def _too_deep(name: str, line: int) -> InputError:
@@ -151,13 +156,13 @@ def parse_yaml(text: str, name: str, first_line: int = 1) -> Any:
                     seen.add(key.value)
             return super().construct_mapping(node, deep)
 
-    def finite_number(loader: Loader, node: Any) -> float:
+    def construct_number(loader: Loader, node: Any) -> float:
         number = float(loader.construct_yaml_float(node))
         if not math.isfinite(number):
             raise yaml.MarkedYAMLError(problem=f"{node.value} is not a number", problem_mark=node.start_mark)
         return number
 
-    Loader.add_constructor("tag:yaml.org,2002:float", finite_number)
+    Loader.add_constructor("tag:yaml.org,2002:float", construct_number)
     Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
     try:
         _check_yaml_limits(text, name, first_line)

@@ -72,7 +72,7 @@ def _differences(
 ) -> Iterator[tuple[str, TreeEntry | None]]:
     if old == new:
         return
-    if path.count("/") == _RECORD_DEPTH or any(entry and not entry.is_tree for entry in (old, new)):
+    if path.count("/") >= _RECORD_DEPTH or any(entry and not entry.is_tree for entry in (old, new)):
         if old:
             yield path, None
         if new:

@@ -15,13 +15,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from coherence_git.errors import InputError
-from coherence_git.reading import MIB, check_size
+from coherence_git.reading import MIB, check_size, finite_number, is_deeper
 from coherence_git.schema import problems, schema_names
 
 FORMAT_VERSION = 1
 RECORDS_FOLDER = "records"
 MAX_RECORD_BYTES = 8 * MIB
 
+_MAX_NESTING = 50
 _LEADING_KEYS = ("v", "kind", "id", "of", "summary", "commit", "time", "author")
 _FRONT_KEY = re.compile(r"^([a-z][a-z0-9_]*): ", re.MULTILINE | re.IGNORECASE)
 # What JSON may leave as it is, but YAML refuses or reads as a line break.
@@ -154,11 +155,7 @@ def _serialise(front: Mapping[str, Any], body: str) -> bytes:
     return f"---\n{lines}---\n{body}".encode("utf-8", "backslashreplace")
 
 
-def _refuse_constant(word: str) -> None:
-    raise ValueError(f"{word} is not a number")
-
-
-_decode_json = json.JSONDecoder(parse_constant=_refuse_constant).decode
+_decode_json = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number).decode
 
 
 def parse_record(data: bytes) -> Record:
@@ -172,6 +169,8 @@ def parse_record(data: bytes) -> Record:
         front = {name: _decode_json(value) for name, _, value in (line.partition(": ") for line in lines)}
         if not len(front) == len(lines) == len(_FRONT_KEY.findall(head)):
             raise ValueError("a key is repeated or malformed")
+        if head.count("[") + head.count("{") > _MAX_NESTING and is_deeper(front, _MAX_NESTING):
+            raise ValueError("it is nested too deeply")
     except (ValueError, RecursionError) as error:
         raise InvalidRecord(f"not a record ({error})") from None
     return Record(front, body, hashlib.sha256(data).hexdigest()[:16])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from coherence_git.errors import InputError
 from coherence_git.resources import shipped
 from coherence_git.schema import load_schema
-from coherence_git.store.record import Origin, check_record, in_causal_order, load_record
+from coherence_git.store.record import Origin, check_record, in_causal_order, load_record, parse_record
 
 ORIGIN = Origin("a" * 40, datetime(2026, 1, 1, tzinfo=UTC), "Dev <dev@example.com>")
 SCHEMAS = sorted(str(file.relative_to(shipped("schemas"))) for file in shipped("schemas").rglob("*.schema.json"))
@@ -57,6 +57,12 @@ def test_order_follows_causes_and_not_the_clock_or_arrival(arrival):
 def test_invalid_records_are_refused_by_cause(fields, cause):
     with pytest.raises(InputError, match=cause):
         check_record(ORIGIN.record("closure", "q-1", "Done", **fields))
+
+
+@pytest.mark.parametrize("value", ["1e999", "NaN", "[" * 60 + "]" * 60, "[" * 5000])
+def test_values_that_could_not_be_written_again_are_no_record(value):
+    with pytest.raises(InputError, match="not a record"):
+        parse_record(f"---\nnote: {value}\n---\n".encode())
 
 
 def test_an_edited_record_no_longer_belongs_at_its_path():
