@@ -33,7 +33,7 @@ _STANDINGS = (
     "sentinel.standing",
 )
 _PREFLIGHTS = ("checkpoints.preflight", "sentinel.preflight", "conduct.preflight")
-_BACKGROUND = ("watch.scheduled", "watch.maintenance")
+_BACKGROUND = ("schedule.background", "watch.maintenance")
 
 
 def _parts(modules: Sequence[str], name: str) -> Iterator[Any]:

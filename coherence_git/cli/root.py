@@ -41,6 +41,7 @@ TASKS = {
         "voice": "voice",
         "learning": "learning",
         "identity": "identity",
+        "evolution": "evolution",
         "sentinel": "sentinel",
         "proposal": "proposal",
     },

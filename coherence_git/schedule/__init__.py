@@ -1,0 +1,1 @@
+"""Jobs that run by the clock or by activity, once for each slot."""
