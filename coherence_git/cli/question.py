@@ -48,10 +48,18 @@ def list_questions(status: str) -> None:
 @click.option("--approach", default="", help="How to find out.")
 def add_question(text: str, priority: Priority, paths: tuple[str, ...], why: str, approach: str) -> None:
     """Put a question in the queue."""
+    from coherence_git.understanding.similarity.duplicates import AskedBefore
+    from coherence_git.understanding.similarity.semantic import Embedder
+
     here = workspace(quick=True)
     about = [path for typed in paths if (path := here.repo.relative_path(typed))]
+    similar = AskedBefore(here.store.index, Embedder(here, download=True)).duplicate_of(text)
     asked, is_new = ask(here, text, priority, paths=about, why=why, approach=approach)
-    emit(asked.as_json() | {"new": is_new}, [["Asked " if is_new else "Already waiting as ", ident(asked.id)]])
+    lines: list[Line] = [["Asked " if is_new else "Already waiting as ", ident(asked.id)]]
+    if is_new and similar:
+        earlier = Queue.at_head(here).find(similar)
+        lines.append(["It reads like ", ident(earlier.id), f" ({earlier.status}): {one_line(earlier.text)}"])
+    emit(asked.as_json() | {"new": is_new, "similar_to": similar if is_new else None}, lines)
 
 
 @question.command("close", stores_text=True, example='question close q-3f9a --reason "Only formatting"')

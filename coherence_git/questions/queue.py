@@ -85,7 +85,7 @@ def question_record(origin: Origin, id: str, topic: str, wording: Wording, **fie
         "question",
         id,
         wording.text,
-        body=body,
+        body=fields.pop("body", body),
         topic=topic,
         priority=wording.priority,
         why=wording.why or None,

@@ -56,7 +56,7 @@ def store_findings(
 
 
 def _records_for(workspace: Workspace, origin: Origin, draft: Draft, attempt: str | None) -> Iterator[Record]:
-    finding = _finding_record(origin, draft)
+    finding = finding_record(origin, draft)
     yield finding
     if draft.supersedes:
         old = find_finding(workspace.vantage, draft.supersedes)
@@ -80,7 +80,9 @@ def _records_for(workspace: Workspace, origin: Origin, draft: Draft, attempt: st
             yield question_record(origin, id, "follow-up", wording, paths=named, raised_by=finding.id)
 
 
-def _finding_record(origin: Origin, draft: Draft) -> Record:
+def finding_record(
+    origin: Origin, draft: Draft, *, id: str | None = None, body: str | None = None, imported: str | None = None
+) -> Record:
     claims = "".join(
         f"- {markdown_text(claim.text)} ({', '.join(markdown_code(str(pin)) for pin in claim.pins)})\n"
         for claim in draft.claims
@@ -95,9 +97,10 @@ def _finding_record(origin: Origin, draft: Draft) -> Record:
     }
     return origin.record(
         "finding",
-        draft.id,
+        id or draft.id,
         draft.summary,
-        body=f"# {markdown_text(draft.summary)}\n\n{claims}",
+        imported=imported,
+        body=body or f"# {markdown_text(draft.summary)}\n\n{claims}",
         status=draft.status,
         claims=[claim.as_stored() for claim in draft.claims],
         answers=draft.answers,

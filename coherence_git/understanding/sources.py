@@ -39,7 +39,13 @@ class Source:
 
 
 def source_record(
-    origin: Origin, name: str, data: bytes, path: str | None = None, *, allow_secrets: bool = False
+    origin: Origin,
+    name: str,
+    data: bytes,
+    path: str | None = None,
+    *,
+    allow_secrets: bool = False,
+    ingested: bool = False,
 ) -> Record:
     """Its id follows the text, so the same material is one source however it was saved or named."""
     check_size(len(data), name, MAX_SOURCE_BYTES)
@@ -61,6 +67,7 @@ def source_record(
         name=name,
         lines=lines,
         binary=lines is None or None,
+        ingested=ingested or None,
         paths=[path] if path else None,
         note={"path": path} if path else {},
     )
@@ -68,12 +75,14 @@ def source_record(
 
 def list_sources(index: Index, ids: Sequence[str] | None = None) -> list[Source]:
     histories = index.histories(index.subjects("source") if ids is None else ids)
-    return [Source(history[0], "ingested" if _is_ingested(index, id) else "new") for id, history in histories.items()]
+    return [
+        Source(history[0], "ingested" if _is_ingested(index, history[0]) else "new") for history in histories.values()
+    ]
 
 
-def _is_ingested(index: Index, id: str) -> bool:
-    questions = index.tagged("question", [id])
-    return bool(index.subjects_tagged("finding", [id])) or any(index.has_ended(record.id) for record in questions)
+def _is_ingested(index: Index, source: Record) -> bool:
+    is_settled = any(index.has_ended(question.id) for question in index.tagged("question", [source.id]))
+    return is_settled or bool(source.get("ingested") or index.subjects_tagged("finding", [source.id]))
 
 
 def add_source(workspace: Workspace, name: str, data: bytes, path: str | None = None) -> tuple[Source, bool]:

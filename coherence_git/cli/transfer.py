@@ -1,0 +1,30 @@
+"""`import` and `export`."""
+
+from pathlib import Path
+
+import click
+
+from coherence_git.cli.frame import command, workspace
+from coherence_git.cli.output import emit, say
+from coherence_git.text import counted
+from coherence_git.transfer import export_folder, import_folder
+
+_NOUNS = {"kept": "other file", "unverified": "unverified finding"}
+
+
+@command("import", stores_text=True, example="import .\nimport .claude/coherence")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def import_(folder: Path) -> None:
+    """Take in a .claude/coherence/ tree or a checkpoints/ folder."""
+    added = import_folder(workspace(), folder, say)
+    counts = [counted(count, _NOUNS.get(kind, kind.removesuffix("s"))) for kind, count in added.items() if count]
+    emit({"imported": added}, [f"Imported {', '.join(counts)}." if counts else "Nothing new."])
+
+
+@command("export", example="export ../knowledge")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--force", is_flag=True, help="Overwrite files there that the store does not hold.")
+def export(folder: Path, force: bool) -> None:
+    """Write the records as plain files: DIR/.claude/coherence/ and DIR/checkpoints/."""
+    names = export_folder(workspace(), folder, say, force=force)
+    emit({"folder": str(folder), "files": names}, [f"Wrote {counted(len(names), 'file')} under {folder}."])

@@ -1,0 +1,115 @@
+"""`import` and `export`: between the store and a folder that holds `.claude/coherence/` and `checkpoints/`."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from coherence_git.checkpoints import transfer as checkpoints
+from coherence_git.errors import InputError
+from coherence_git.reading import decode_text, parse_json_values, read_bytes
+from coherence_git.schema import problems
+from coherence_git.text import counted, listed
+from coherence_git.understanding.sources import MAX_SOURCE_BYTES
+from coherence_git.understanding.transfer.exporting import EMPTY_FOLDERS, export_tree
+from coherence_git.understanding.transfer.importing import import_tree
+from coherence_git.understanding.transfer.layout import FOLDER, STATE_FILE
+from coherence_git.workspace import Workspace
+from coherence_git.writing import path_inside, replace_file
+
+_SIGNS_OF_A_TREE = (STATE_FILE, "understanding.md", "surface-map.md", "questions", "decisions")
+Warn = Callable[[str], None]
+
+
+def import_folder(workspace: Workspace, top: Path, warn: Warn) -> dict[str, int]:
+    """`top` is a project's folder, or either of the two folders itself. Counts what was new, by kind."""
+    if not top.is_dir():
+        raise InputError(f"{top} is not a folder", f"name a folder that holds {FOLDER}/ or checkpoints/")
+    candidates = (top / FOLDER, top / "coherence", top)
+    tree = next((f for f in candidates if any((f / sign).exists() for sign in _SIGNS_OF_A_TREE)), None)
+    tree = tree or (top / FOLDER if (top / FOLDER).is_dir() else None)
+    files = _files_of(tree) if tree else {}
+    state, damage = _parse_state(files.get(STATE_FILE))
+    with workspace.write():
+        added = checkpoints.import_folder(workspace, top, warn)
+        if not (tree or added):
+            raise InputError(f"{top} holds neither a {FOLDER} tree nor checkpoints", "check the path")
+        added |= import_tree(workspace, files, state)
+    if tree:
+        _remember(workspace, {tree.resolve() / name: data for name, data in files.items()})
+    if tree and damage:
+        try:
+            backup = _set_aside(workspace, tree / STATE_FILE)
+            replace_file(tree / STATE_FILE, export_tree(workspace)[STATE_FILE])
+            warn(f"{damage}. It was set aside as {backup.name}, and rebuilt from the folders.")
+        except OSError:
+            warn(f"{damage}. It was passed over, and cannot be rebuilt there: the folder is read-only.")
+    return added
+
+
+def export_folder(workspace: Workspace, top: Path, warn: Warn, *, force: bool = False) -> list[str]:
+    """Write both layouts. A file that this clone has neither written nor imported is replaced only with `force`."""
+    if top.exists() and not top.is_dir():
+        raise InputError(f"{top} is not a folder", "name a folder to export into")
+    named = {f"{FOLDER}/{name}": data for name, data in export_tree(workspace).items()}
+    named |= checkpoints.export_files(workspace)
+    files = {path_inside(top, name): data for name, data in named.items()}
+    state = path_inside(top, f"{FOLDER}/{STATE_FILE}")
+    damage = _parse_state(state.read_bytes())[1] if state.is_file() else None
+    foreign = [
+        str(file.relative_to(top.resolve()))
+        for file, data in files.items()
+        if file != state and file.is_file() and file.read_bytes() != data and not _is_known(workspace, file)
+    ]
+    if foreign and not force:
+        cause = f"{counted(len(foreign), 'file')} in {top} would be overwritten: {listed(foreign)}"
+        raise InputError(cause, "import them first, or pass --force")
+    if damage:
+        warn(f"{damage}. It was set aside as {_set_aside(workspace, state).name}.")
+    # A question that has been answered since the last export has moved to another folder.
+    for folder in (FOLDER, "checkpoints"):
+        for file in path_inside(top, folder).rglob("*"):
+            if file not in files and file.is_file() and _is_known(workspace, file):
+                file.unlink()
+    for folder in EMPTY_FOLDERS:
+        path_inside(top, f"{FOLDER}/{folder}").mkdir(parents=True, exist_ok=True)
+    for file, data in files.items():
+        replace_file(file, data)
+    _remember(workspace, files)
+    return sorted(named)
+
+
+def _files_of(tree: Path) -> dict[str, bytes]:
+    inside = (file for file in tree.rglob("*") if file.is_file() and not file.is_symlink())
+    names = {file.relative_to(tree).as_posix(): file for file in inside}
+    wanted = (
+        name for name in names if not {".git", "checkpoints"} & set(name.split("/")) and STATE_FILE + "." not in name
+    )
+    return {name: read_bytes(names[name], MAX_SOURCE_BYTES) for name in wanted}
+
+
+def _parse_state(data: bytes | None) -> tuple[Mapping[str, Any], str | None]:
+    """The state file's content, or why it is corrupt."""
+    if data is None:
+        return {}, None
+    try:
+        values = [value for _, value in parse_json_values(decode_text(data, STATE_FILE), STATE_FILE)]
+    except InputError as error:
+        return {}, error.cause
+    found = problems("state", values[0] if len(values) == 1 else values)
+    return ({}, f"{STATE_FILE} is corrupt ({found[0]})") if found else (values[0], None)
+
+
+def _set_aside(workspace: Workspace, file: Path) -> Path:
+    return file.rename(file.with_name(f"{file.name}.bak-{workspace.now():%Y%m%d-%H%M%S}"))
+
+
+def _remember(workspace: Workspace, files: Mapping[Path, bytes]) -> None:
+    digests = {str(file): hashlib.sha256(data).hexdigest() for file, data in files.items()}
+    workspace.store.index.remember("transferred", digests)
+
+
+def _is_known(workspace: Workspace, file: Path) -> bool:
+    """Whether the store holds all that is in this file."""
+    digest = workspace.store.index.recall("transferred", str(file))
+    return bool(digest and digest == hashlib.sha256(file.read_bytes()).hexdigest())

@@ -1,0 +1,1 @@
+"""The loose-file layout of `.claude/coherence/`: reading it in, and writing it out."""
