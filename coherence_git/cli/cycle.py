@@ -1,5 +1,6 @@
 """`cycle`: scan, ask, investigate one question, and report."""
 
+import signal
 import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,9 @@ def cycle(count: int | None, jobs: int, question: str | None, builtin: bool, sta
         fields = cycle_state(here)
         emit(fields, _state_lines(fields))
         return
+    # Investigators run in sessions of their own, and would outlive a cycle that `timeout` or CI ended.
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
     report = run_cycles(
         here, count=count or jobs, jobs=jobs, question=question, builtin_only=builtin, download=True, on_cycle=_show
     )

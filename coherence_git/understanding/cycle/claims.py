@@ -2,12 +2,14 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
+from coherence_git.errors import CoherenceError
 from coherence_git.posix import file_lock
 from coherence_git.questions.model import Question
+from coherence_git.store.index import Index
 from coherence_git.store.record import Record
 from coherence_git.workspace import Workspace
 
@@ -24,20 +26,30 @@ def running(workspace: Workspace) -> Iterator[str]:
     """A name for this run, with a lock that the kernel frees if it dies. Unlike a process id, it is never reused."""
     run = secrets.token_hex(8)
     file = _run_file(workspace, run)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file_lock(file, 0):
-        try:
-            yield run
-        finally:
-            # While an attempt has no outcome, the file shows that it was this clone's.
-            questions = workspace.store.index.subjects_tagged("attempt", [run])
-            if not any(_is_unfinished(workspace.store.index.history(id), run) for id in questions):
-                file.unlink(missing_ok=True)
+    with ExitStack() as held:
+        # Under the store's lock, so that another run's sweep cannot come between making the file and locking it.
+        with workspace.store.locked():
+            file.parent.mkdir(exist_ok=True)
+            held.callback(_sweep, workspace, file.parent)
+            held.enter_context(file_lock(file, 0))
+        yield run
 
 
-def _is_unfinished(history: list[Record], run: str) -> bool:
-    ended = {record.get("attempt") for record in history}
-    return any(record.kind == "attempt" and record["run"] == run and record.key not in ended for record in history)
+def _sweep(workspace: Workspace, folder: Path) -> None:
+    """A dead run's file stays while it has an attempt with no outcome: it shows that the attempt was this clone's."""
+    with suppress(CoherenceError, OSError), workspace.store.locked():
+        for file in folder.iterdir():
+            with file_lock(file, 0) as is_free:
+                if is_free and not _has_unfinished_attempt(workspace.store.index, file.name):
+                    file.unlink()
+
+
+def _has_unfinished_attempt(index: Index, run: str) -> bool:
+    records = [
+        record for history in index.histories(index.subjects_tagged("attempt", [run])).values() for record in history
+    ]
+    ended = {record.get("attempt") for record in records}
+    return any(record.kind == "attempt" and record["run"] == run and record.key not in ended for record in records)
 
 
 def attempt_record(workspace: Workspace, question: Question, investigator: str, run: str, seconds: float) -> Record:

@@ -74,6 +74,7 @@ class ExternalInvestigator:
             seconds=self.seconds,
             max_bytes=self.max_bytes,
             environment={INVESTIGATING: "1"},
+            stop=stop,
         )
         return finished.check(name)
 

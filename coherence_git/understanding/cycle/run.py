@@ -3,15 +3,17 @@
 import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 
+from coherence_git.citations.pinning import Pinner
 from coherence_git.errors import CoherenceError, InputError
 from coherence_git.journal import log_failure
 from coherence_git.questions.model import Question
 from coherence_git.questions.queue import Queue
-from coherence_git.understanding import overview
+from coherence_git.understanding import grants, overview
 from coherence_git.understanding.cycle import claims, outcomes, upkeep
 from coherence_git.understanding.cycle.asking import Asker
-from coherence_git.understanding.cycle.briefing import TopPinner, briefing_for
+from coherence_git.understanding.cycle.briefing import briefing_for
 from coherence_git.understanding.cycle.consultation import Accepted, Consultations, Failed
 from coherence_git.understanding.cycle.external import INVESTIGATING, ExternalInvestigator
 from coherence_git.understanding.cycle.model import Cycle, News, Outcome, Report
@@ -72,7 +74,7 @@ class _Run:
         self._inquiry = registry.Inquiry(workspace)
         self._staff = Staff(workspace, self._inquiry, external)
         self._asker = Asker(workspace, self._inquiry, embedder)
-        self._pinner = TopPinner(workspace.store, workspace.vantage.snapshot)
+        self._pinner = Pinner(workspace.store, workspace.vantage.snapshot, from_top=True)
         self._first_number = invocation_count(workspace.store.index) + 1
         self._news = News()
         self._done: list[Cycle] = []
@@ -181,7 +183,9 @@ class _Run:
             outcome = outcomes.store_draft(self._workspace, assignment, result.draft, self._asker.asked_before)
         except InputError as error:
             return outcomes.store_blocked(self._workspace, assignment, "the store refused its finding", [error.cause])
-        return outcome
+        if not (result.requests and outcome.finding):
+            return outcome
+        return replace(outcome, details=tuple(grants.carry_out(self._workspace, outcome.finding, result.requests)))
 
     def _end(self, assignment: Assignment, outcome: Outcome) -> Cycle:
         workspace, id = self._workspace, assignment.question.id

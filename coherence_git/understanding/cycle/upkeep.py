@@ -94,7 +94,7 @@ def _consolidate(workspace: Workspace) -> tuple[Outcome, list[Record]]:
         return Outcome("complete", f"{overview.PAGE} is short enough now"), []
     mark, moved = found
     summary = f"Archived {counted(moved, 'entry', 'entries')} of {overview.PAGE}, up to {mark.time[:10]}"
-    record = workspace.origin().record("consolidation", derive_id("a", mark), summary, up_to=mark)
+    record = workspace.origin().record("consolidation", derive_id("u", mark), summary, up_to=mark)
     return Outcome("complete", summary), [record]
 
 

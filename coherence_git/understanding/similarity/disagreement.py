@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from coherence_git.understanding.similarity.lexical import Sentence, overlap
+from coherence_git.understanding.similarity.lexical import Sentence, overlap, swaps_one_word
 
 SAME_WORDS = 0.8
 SAME_MEANING = 0.72
@@ -46,13 +46,10 @@ def same_thing(one: Statement, other: Statement, closeness: Closeness) -> bool:
     shares_context = bool(one.places & other.places or first.names & second.names)
     if not shares_context and (first.names != second.names or len(first.terms & second.terms) < _TERMS_WITHOUT_CONTEXT):
         return False
-    if not (first.terms or first.names & second.names):
+    if not (first.terms or first.names & second.names) or swaps_one_word(first, second):
         return False
-    only_first, only_second = first.terms - second.terms, second.terms - first.terms
-    # One word in place of another, as in "read timeout" and "write timeout", usually names another thing.
-    if len(only_first) == len(only_second) == 1:
-        return False
-    if not (only_first and only_second) and overlap(first.terms, second.terms) >= SAME_WORDS:
+    only_adds_words = first.terms <= second.terms or second.terms <= first.terms
+    if only_adds_words and overlap(first.terms, second.terms) >= SAME_WORDS:
         return True
     return shares_context and closeness(first.text, [second.text])[0] >= SAME_MEANING
 

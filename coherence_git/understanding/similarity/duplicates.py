@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from coherence_git.store.index import Index
-from coherence_git.understanding.similarity.lexical import Sentence, overlap, read_sentence
+from coherence_git.understanding.similarity.lexical import Sentence, overlap, read_sentence, swaps_one_word
 from coherence_git.understanding.similarity.semantic import Embedder
 
 SAME_WORDS = 0.85
-SAME_MEANING = 0.8
+SAME_MEANING = 0.85
 # Questions of other kinds are worded from templates, and read alike whatever they are about.
 _FREELY_WORDED = ("asked", "follow-up")
 
@@ -15,7 +15,8 @@ _FREELY_WORDED = ("asked", "follow-up")
 def could_be_same(one: Sentence, other: Sentence) -> bool:
     """Neither words nor a model notice that one asks why and the other when, or about another file."""
     asks_alike = one.asks == other.asks or not (one.asks and other.asks)
-    return asks_alike and (_subject(one), one.denies) == (_subject(other), other.denies)
+    is_about_same = (_subject(one), one.denies) == (_subject(other), other.denies)
+    return asks_alike and is_about_same and not swaps_one_word(one, other)
 
 
 def _subject(sentence: Sentence) -> frozenset[str]:

@@ -12,6 +12,7 @@ _TOKEN = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|(?<!\w)-{0,2}\w(?:[\w./:'-]|(?<=\d)
 _IS_NAME = re.compile(r"^[`\"]|^-|[_/]|\w\.[^\W\d]|[a-z][A-Z]|[^\W\d]\d|^[qfs]-[a-z2-7]{10}$")
 _NUMBER = re.compile(r"v?(-?\d[\d,]*(?:[.:-]\d+)*)([a-z%]{0,3})")
 _MAX_CHARACTERS = 2000
+_SHORTEST_ABBREVIATION = 4
 
 
 def _words(text: str) -> frozenset[str]:
@@ -22,7 +23,7 @@ _COPULAS = _words("is are was were be equals =")
 _FILLERS = _COPULAS | _words(
     "a an the this that these those it its they their there here of in on at to for from by with as and or but if so "
     "do does did has have had been being can could will would should may must we our you i any all each every also "
-    "now currently still just then than longer ever always actually exactly what which please about into set"
+    "now currently still just then than longer ever always actually exactly what which please about into set get gets"
 )
 _DENIALS = _words("not no never none nothing cannot neither without")
 _ASKS = _words("why when where who how")
@@ -56,10 +57,8 @@ class Sentence:
     terms: frozenset[str]
     """The stems of its other words."""
     denies: bool
-
-    @property
-    def asks(self) -> frozenset[str]:
-        return self.terms & _ASKS
+    asks: str
+    """`why`, `when` or the like, if it opens with one."""
 
 
 @cache
@@ -79,7 +78,7 @@ def read_sentence(text: str) -> Sentence:
     denials, unit_at = 0, -1
     for position, (token, word) in enumerate(zip(tokens, words, strict=True)):
         before, after = words[position - 1] if position else "", "".join(words[position + 1 : position + 2])
-        if position == unit_at or word in _FILLERS or word == "#":
+        if position == unit_at or word in _FILLERS or word == "#" or (not position and word in _ASKS):
             continue
         if number := _number(word, after):
             (names if before in _LABELS else values).add(number[0])
@@ -93,7 +92,8 @@ def read_sentence(text: str) -> Sentence:
         else:
             denials += sum(part in _OPPOSITES for part in word.split("-"))
             terms.update(_stemmer()(_OPPOSITES.get(part, part)) for part in word.split("-") if part)
-    return Sentence(text, frozenset(names), frozenset(values), frozenset(terms), denials % 2 == 1)
+    asks = words[0] if words and words[0] in _ASKS else ""
+    return Sentence(text, frozenset(names), frozenset(values), frozenset(terms), denials % 2 == 1, asks)
 
 
 def _number(word: str, after: str) -> tuple[str, bool] | None:
@@ -117,6 +117,15 @@ def _is_named_value(token: str, earlier: list[str]) -> bool:
     if _IS_NAME.search(token) and not (token.isalpha() and token[0].isupper()):
         return assigns
     return token[0].isupper() or (assigns and not {"default", "defaults"}.isdisjoint(earlier))
+
+
+def swaps_one_word(one: Sentence, other: Sentence) -> bool:
+    """As in "read timeout" and "write timeout". That usually names another thing, and a model scores it as the same."""
+    only_one, only_other = one.terms - other.terms, other.terms - one.terms
+    if not len(only_one) == len(only_other) == 1:
+        return False
+    short, long = sorted((*only_one, *only_other), key=len)
+    return not long.startswith(short) or len(short) < _SHORTEST_ABBREVIATION
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
