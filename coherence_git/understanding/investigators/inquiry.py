@@ -10,7 +10,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from coherence_git.citations.pin import join_citation
 from coherence_git.citations.tracking.model import CONTEXT_LINES, split_lines
 from coherence_git.errors import InputError
-from coherence_git.git.history import Commit, changes_of, list_commits
+from coherence_git.git.history import Commit, FileChange, changes_between, changes_of, list_commits
 from coherence_git.git.process import GitError
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.reading import MIB, decode_text
@@ -92,6 +92,11 @@ class Inquiry:
             return ""
         return f" (read {len(self.scanned):,} of {counted(len(self.languages), 'code file')}, last changed first)"
 
+    @property
+    def period(self) -> str | None:
+        """In a large repository, the last commit's month: what is read shifts with each commit, which is no news."""
+        return f"{self.history[0].commit.committed:%Y-%m}" if self.is_large and self.history else None
+
     def text(self, path: str) -> str:
         """Empty for a file that is absent, binary or very large."""
         if path not in self._texts:
@@ -131,21 +136,32 @@ class Inquiry:
         except GitError:
             return []
 
-    @cached_property
-    def history(self) -> Sequence[Edit]:
-        """The latest commits. Where a shallow clone ends, every file would seem new, so that commit is left out."""
-        commits = [commit for commit in self.commits() if commit.parents or not self.repo.is_shallow]
+    def changes(self, commits: Sequence[Commit]) -> list[tuple[Commit, list[FileChange]]]:
+        """Where a shallow clone ends, every file would seem new, so that commit is left out."""
+        whole = [commit for commit in commits if commit.parents or not self.repo.is_shallow]
         try:
-            changes = changes_of(self._offline, commits)
+            changes = changes_of(self._offline, whole)
         except GitError:
             return []
+        return [(commit, changes[commit.oid]) for commit in whole]
+
+    @cached_property
+    def history(self) -> Sequence[Edit]:
+        """The latest commits."""
         renamed: dict[str, str] = {}
         edits = []
-        for commit in commits:
-            paths = {change: renamed.get(change.path, change.path) for change in changes[commit.oid]}
+        for commit, changes in self.changes(self.commits()):
+            paths = {change: renamed.get(change.path, change.path) for change in changes}
             renamed |= {change.old_path: now for change, now in paths.items() if change.is_rename and change.old_path}
             edits.append(Edit(commit, tuple(dict.fromkeys(paths.values()))))
         return edits
+
+    def name_at(self, commit: str, path: str) -> str:
+        """What a file of HEAD was called at an earlier commit."""
+        if not self.commit or CommitSnapshot(self.repo, commit).blob_id(path):
+            return path
+        changes = changes_between(self._offline, commit, self.commit)
+        return next((change.old_path for change in changes if change.new_path == path and change.old_path), path)
 
 
 def holds_credential(text: str) -> bool:

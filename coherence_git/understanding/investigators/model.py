@@ -11,6 +11,9 @@ from coherence_git.store.record import derive_id
 from coherence_git.text import listed, one_line
 from coherence_git.understanding.investigators.inquiry import Inquiry
 
+# What an attempt records as its investigator.
+BUILT_IN = "built-in"
+
 
 @dataclass(frozen=True)
 class Lead:
@@ -64,12 +67,21 @@ def quoted(text: str, width: int = 160) -> str:
     return f"“{one_line(text, width)}”"
 
 
+def first_sentence(text: str) -> str:
+    return re.split(r"(?<=[a-z)]{2}[.!?])\s+(?=[A-Z])", " ".join(text.split()), maxsplit=1)[0]
+
+
 def day_of(commit: Commit) -> str:
     return commit.committed.date().isoformat()
 
 
+def subject_of(commit: Commit) -> str:
+    """As `git log --oneline` shows it: a subject that was wrapped runs on to the first empty line."""
+    return quoted(commit.message.strip().partition("\n\n")[0], 90)
+
+
 def commit_name(commit: Commit) -> str:
-    return f"{commit.oid[:7]} {quoted(commit.subject, 90)} ({day_of(commit)})"
+    return f"{commit.oid[:7]} {subject_of(commit)} ({day_of(commit)})"
 
 
 def cite_commit(commit: Commit) -> str:

@@ -15,7 +15,15 @@ from coherence_git.understanding.investigators.manifests.catalogue import (
     manifest_paths,
     manifests,
 )
-from coherence_git.understanding.investigators.model import Answer, Fact, Investigator, agree, names, quoted
+from coherence_git.understanding.investigators.model import (
+    Answer,
+    Fact,
+    Investigator,
+    agree,
+    first_sentence,
+    names,
+    quoted,
+)
 
 _MAIN = {
     "Python": re.compile(r"""(?m)^if __name__ == ["']__main__["']"""),
@@ -31,7 +39,10 @@ _MARKUP = re.compile(r"(?s)<!--.*?-->|```.*?```|\A---\n.*?\n---\n")
 
 def _answer(inquiry: Inquiry, _: Question) -> Answer | None:
     introduction = _introduction(inquiry)
-    facts = [*_identity(inquiry), *([introduction[1]] if introduction else ()), *_size(inquiry)]
+    facts = list(_identity(inquiry))
+    if introduction and not any(one_line(introduction[0]) in fact.text for fact in facts):
+        facts.append(introduction[1])
+    facts += _size(inquiry)
     entry_points = [*_declared_entry_points(inquiry), *_programs(inquiry), *_library_roots(inquiry)]
     if not facts:
         return None
@@ -43,11 +54,10 @@ def _answer(inquiry: Inquiry, _: Question) -> Answer | None:
     summary += f": {quoted(first_sentence(about))}" if about else ""
     if not entry_points and languages and languages[0] not in FAMILIES:
         return Answer(f"{summary} (entry points are not read in {languages[0]})", facts, is_complete=False)
+    if not entry_points and languages:
+        text = f"No installed command or main function was found outside tests and examples{inquiry.scope}"
+        entry_points = [Fact(text, [f"commit:{inquiry.commit}"])]
     return Answer(summary, [*facts, *entry_points, *_parts(inquiry)])
-
-
-def first_sentence(text: str) -> str:
-    return re.split(r"(?<=[a-z)]{2}[.!?])\s+(?=[A-Z])", " ".join(text.split()), maxsplit=1)[0]
 
 
 def _identity(inquiry: Inquiry) -> Iterator[Fact]:
@@ -129,6 +139,13 @@ def _library_roots(inquiry: Inquiry) -> Iterator[Fact]:
         if statement := re.search(r"(?m)^(?:from \.|export |pub |__all__|module\.exports)|^\w", code.bare):
             source = inquiry.cite(path, code.line_at(statement.start()))
             yield Fact(f"As a library, its top-level module is `{path}`", [source])
+    java = [path for path in inquiry.paths("source") if path.endswith(".java") and not is_aside(path)]
+    for path in [path for path in java if not path.endswith("/module-info.java")][:1]:
+        code, folder = code_of(inquiry, path), posixpath.dirname(path)
+        package = re.search(r"(?m)^package +([\w.]+)", code.bare)
+        if package and sum(other.startswith(f"{folder}/") for other in java) > len(java) / 2:
+            source = inquiry.cite(path, code.line_at(package.start()))
+            yield Fact(f"Its top-level package is `{package[1]}`, in `{folder}/`", [source])
 
 
 def _parts(inquiry: Inquiry) -> Iterator[Fact]:

@@ -1,25 +1,69 @@
 """The way in: which questions are worth asking here, and the answer to one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from coherence_git.questions.model import Question
 from coherence_git.store.secrets import looks_secret
+from coherence_git.understanding.investigators import (
+    activity,
+    building,
+    dependencies,
+    docs,
+    drift,
+    environment,
+    material,
+    modules,
+    project,
+    stale,
+    testing,
+    todos,
+)
 from coherence_git.understanding.investigators.inquiry import Inquiry, holds_credential
 from coherence_git.understanding.investigators.model import Investigator, Lead
-from coherence_git.understanding.investigators.project import PROJECT
+from coherence_git.understanding.investigators.renewal import renewals, replaced_by
 
 __all__ = ["Inquiry", "Lead", "can_investigate", "investigate", "leads"]
 
-# In the order in which a newcomer would want their answers.
-INVESTIGATORS = (PROJECT,)
+# These describe the repository as it is, in the order in which a newcomer would want their answers.
+STANDARD = (
+    project.PROJECT,
+    building.BUILD,
+    docs.DOCS,
+    activity.RECENT,
+    testing.TESTS,
+    dependencies.DEPENDENCIES,
+    environment.ENVIRONMENT,
+    todos.TODOS,
+    activity.HOT_SPOTS,
+    activity.COUPLING,
+    testing.SKIPPED_TESTS,
+    modules.MODULE,
+    activity.FILE_HISTORY,
+)
+# These answer what a commit or a piece of material raised.
+PROMPTED = (drift.DRIFT, docs.BOOTSTRAP, material.MATERIAL, stale.STALE)
 _FREE_TEXT = ("asked", "follow-up")
 
 
 def leads(inquiry: Inquiry) -> Iterator[Lead]:
     """Best first. Each has something to find, and an id that is the same in every clone."""
-    for investigator in INVESTIGATORS if inquiry.commit else ():
-        yield from investigator.leads(inquiry)
+    if inquiry.commit is None:
+        return
+    urgent = {lead.id: lead for lead in _renewing_leads(inquiry)}
+    yield from urgent.values()
+    yield from (lead for investigator in STANDARD for lead in investigator.leads(inquiry) if lead.id not in urgent)
+
+
+def _renewing_leads(inquiry: Inquiry) -> Iterator[Lead]:
+    for renewal, question in renewals(inquiry):
+        investigator = next((each for each in STANDARD if each.topic == renewal.topic), None)
+        if investigator and investigator.answer(inquiry, question):
+            # Where the change also makes for a new question, that one alone is asked.
+            same = (lead for lead in investigator.leads(inquiry) if lead.paths == renewal.paths)
+            new = next((lead for lead in same if not inquiry.workspace.store.index.has_ended(lead.id)), None)
+            yield replace(new, wording=replace(new.wording, priority="high")) if new else renewal
 
 
 def can_investigate(inquiry: Inquiry, question: Question) -> bool:
@@ -33,21 +77,24 @@ def investigate(inquiry: Inquiry, question: Question) -> dict[str, Any] | None:
     if not (investigator and answer):
         return None
     facts = [fact for fact in answer.facts if fact.sources and not _is_secret(fact.text)]
-    if not facts:
+    summary = facts[0].text if facts and _is_secret(answer.summary) else answer.summary
+    if not facts or any(earlier.summary == summary for earlier in question.answers):
         return None
     return {
-        "summary": facts[0].text if _is_secret(answer.summary) else answer.summary,
+        "summary": summary,
         "claims": [{"text": fact.text, "sources": list(dict.fromkeys(fact.sources))} for fact in facts],
         "status": "complete" if answer.is_complete else "partial",
         "answers": question.id,
+        "supersedes": replaced_by(inquiry, investigator.topic, question) if investigator in STANDARD else None,
         "topic": investigator.topic,
     }
 
 
 def _investigator_for(question: Question) -> Investigator | None:
     if question.kind in _FREE_TEXT:
-        return next((each for each in INVESTIGATORS if each.recognises(question.text)), None)
-    return next((each for each in INVESTIGATORS if each.topic == question.kind), None)
+        # With paths, a question is about less than the whole repository.
+        return next((each for each in STANDARD if not question.paths and each.recognises(question.text)), None)
+    return next((each for each in (*STANDARD, *PROMPTED) if each.topic == question.kind), None)
 
 
 def _is_secret(text: str) -> bool:

@@ -84,6 +84,12 @@ def readable_code(inquiry: Inquiry, *kinds: str) -> Iterator[tuple[str, Code]]:
     return ((path, code_of(inquiry, path)) for path in paths)
 
 
+def unread_languages(inquiry: Inquiry, kind: str) -> list[str]:
+    """The programming languages in files of this kind that are not understood."""
+    present = {language for path, language in inquiry.languages.items() if inquiry.kinds[path] == kind}
+    return sorted(present - FAMILIES.keys() - {"CSS", "HTML", "GraphQL", "Protocol Buffers", "SQL"})
+
+
 def parse_python(text: str) -> ast.Module | None:
     """None for a file that this Python cannot parse."""
     try:

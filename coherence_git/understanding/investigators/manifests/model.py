@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 RUNTIME = "runtime"
+# A requirements file does not say what its packages are for.
+LISTED = "listed"
 
 
 class Entry(NamedTuple):

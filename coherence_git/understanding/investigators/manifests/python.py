@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from coherence_git.understanding.investigators.code.syntax import parse_python
 from coherence_git.understanding.investigators.manifests.documents import Document, toml_document
-from coherence_git.understanding.investigators.manifests.model import RUNTIME, Entry, Manifest
+from coherence_git.understanding.investigators.manifests.model import LISTED, RUNTIME, Entry, Manifest
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:$|[;#@\\]|\(?([<>=!~][^;#\\)]*))")
 Located = Iterable[tuple[str, int]]
@@ -46,7 +46,7 @@ def _poetry(document: Document) -> Iterator[Entry]:
 
 def read_requirements(text: str) -> Manifest:
     lines = ((line, number) for number, line in enumerate(text.split("\n"), start=1))
-    return Manifest("Python requirements", dependencies=_requirements(lines, "listed"))
+    return Manifest("Python requirements", dependencies=_requirements(lines, LISTED))
 
 
 def read_setup_py(text: str) -> Manifest:

@@ -1,0 +1,49 @@
+"""The decisions, commitments and blockers in source material, and the files that they name."""
+
+from collections import Counter
+
+from coherence_git.citations.pin import join_citation
+from coherence_git.questions.concerns import concerns_of
+from coherence_git.questions.model import Question
+from coherence_git.text import counted, listed
+from coherence_git.understanding.investigators.deadlines import stated_date
+from coherence_git.understanding.investigators.inquiry import Inquiry
+from coherence_git.understanding.investigators.model import Answer, Fact, Investigator, names, quoted
+from coherence_git.understanding.investigators.prose import files_named
+from coherence_git.understanding.investigators.statements import Statement, find_statements
+from coherence_git.understanding.sources import list_sources
+
+_MAX_STATEMENTS = 40
+
+
+def _answer(inquiry: Inquiry, question: Question) -> Answer | None:
+    facts = []
+    read: list[str] = []
+    unread: list[str] = []
+    kinds: Counter[str] = Counter()
+    for source in list_sources(inquiry.workspace.store.index, [c.scope for c in concerns_of(question.asked)]):
+        record, name = source.record, str(source.record["name"])
+        statements = [] if record.get("binary") else find_statements(record.body, stated_date(name))
+        (read if statements else unread).append(name)
+        for statement in statements:
+            kinds[statement.kind] += 1
+            facts.append(Fact(_sentence(inquiry, statement), [join_citation(f"source:{record.id}", statement.lines)]))
+    # Finding nothing says little about a screenshot or about notes in another language: a reader must look.
+    if not facts:
+        return None
+    found = listed([counted(kinds[kind], kind) for kind in ("decision", "commitment", "blocker") if kinds[kind]])
+    summary = f"{names(read, 3)} {'states' if len(read) == 1 else 'state'} {found}"
+    summary += f" (the first {_MAX_STATEMENTS} are listed)" if len(facts) > _MAX_STATEMENTS else ""
+    summary += f"; none was recognised in {names(unread, 3)}" if unread else ""
+    return Answer(summary, facts[:_MAX_STATEMENTS], is_complete=not unread and len(facts) <= _MAX_STATEMENTS)
+
+
+def _sentence(inquiry: Inquiry, statement: Statement) -> str:
+    parties = (f" by {statement.owner}" if statement.owner else "") + (f" to {statement.to}" if statement.to else "")
+    due = statement.due.isoformat() if statement.due else statement.due_text
+    text = f"{statement.kind.capitalize()}{parties}{f', due {due}' if due else ''}: {quoted(statement.text, 400)}"
+    files = [path for path in files_named(inquiry, statement.text, "") if path not in text]
+    return f"{text}, which concerns {names(files)}" if files else text
+
+
+MATERIAL = Investigator("source", _answer)

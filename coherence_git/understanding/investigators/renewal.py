@@ -1,0 +1,41 @@
+"""Keeping one finding for each standard question: a new answer replaces the one that a built-in investigator gave."""
+
+from collections.abc import Iterable, Iterator
+
+from coherence_git.questions.model import Question, Wording
+from coherence_git.questions.queue import Queue
+from coherence_git.text import one_line
+from coherence_git.understanding.findings import Finding, flagged_findings, live_findings
+from coherence_git.understanding.investigators.inquiry import Inquiry
+from coherence_git.understanding.investigators.model import BUILT_IN, Lead
+
+
+def _built_in(inquiry: Inquiry, findings: Iterable[Finding]) -> Iterator[tuple[Finding, Question]]:
+    """Each with its question. What a person or an agent wrote is theirs to replace."""
+    queue = Queue.at_head(inquiry.workspace)
+    for finding in findings:
+        for question in queue.load(filter(None, [finding.record.get("answers")])):
+            attempts = {r.key for r in question.history if r.kind == "attempt" and r["investigator"] == BUILT_IN}
+            own = (a for a in question.answers if a.get("finding") == finding.id and a.get("attempt") in attempts)
+            if any(own) and not finding.retraction:
+                yield finding, question
+
+
+def replaced_by(inquiry: Inquiry, topic: str, question: Question) -> str | None:
+    """The finding that an answer to this question would make redundant."""
+    same_topic = (f for f in reversed(live_findings(inquiry.workspace.vantage)) if f.record.get("topic") == topic)
+    return next(
+        (finding.id for finding, asked in _built_in(inquiry, same_topic) if asked.paths == question.paths), None
+    )
+
+
+def renewals(inquiry: Inquiry) -> Iterator[tuple[Lead, Question]]:
+    """For each stale finding that was computed: a lead to compute it again, and the question that it answered."""
+    for finding, question in _built_in(inquiry, flagged_findings(inquiry.workspace.vantage)):
+        wording = Wording(
+            f'What is the answer now, in place of {finding.id} ("{one_line(finding.summary, 100)}")?',
+            "Lines that it cites have changed, and it can be worked out again without a person.",
+            f"Investigate {question.id} again, and supersede the finding.",
+            "high",
+        )
+        yield Lead.about(str(finding.record.get("topic")), finding.id, wording, *question.paths), question
