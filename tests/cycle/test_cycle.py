@@ -82,6 +82,12 @@ def test_dropped_source_material_comes_first(repo, stand_in):
     assert [each["status"] for each in repo.json("source", "list")["sources"]] == ["ingested"]
 
 
+def test_ignored_source_material_waits_for_the_user(quiet):
+    quiet.write({".gitignore": ".claude\n", ".claude/coherence/sources/call.md": "Private\n"})
+    assert "Git ignores .claude/coherence/sources/call.md" in quiet.run("cycle").out
+    assert quiet.json("source", "list")["sources"] == []
+
+
 def test_a_question_that_nobody_can_answer_costs_no_attempt(quiet):
     id = ask(quiet, "Would the board approve?")
     tip = quiet.data_tip

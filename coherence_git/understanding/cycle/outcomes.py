@@ -24,11 +24,13 @@ class Assignment:
 
 
 def store_draft(workspace: Workspace, assignment: Assignment, draft: Draft, asked_before: AskedBefore) -> Outcome:
-    new = tuple(text for text in draft.sub_questions if not asked_before.duplicate_of(text))
+    earlier = {text: asked_before.duplicate_of(text) for text in draft.sub_questions}
+    new = tuple(text for text, id in earlier.items() if not id)
+    repeats = tuple(f"Not asked, since it repeats {id}: {text}" for text, id in earlier.items() if id)
     with workspace.write() as transaction:
         drafts = [replace(draft, sub_questions=new)]
         id, is_new = store_findings(workspace, drafts, workspace.origin(), attempt=assignment.attempt.key)[0]
-        outcome = Outcome(draft.status, draft.summary, id)
+        outcome = Outcome(draft.status, draft.summary, id, repeats)
         if not is_new:
             # The same partial answer again still uses up an attempt.
             store_outcome(workspace, assignment, outcome)

@@ -21,7 +21,7 @@ from coherence_git.understanding.cycle.outcomes import Assignment
 from coherence_git.understanding.cycle.picking import BUILT_IN, UPKEEP, Staff, in_cycle_order
 from coherence_git.understanding.cycle.scanning import rescan, take_dropped_material
 from coherence_git.understanding.cycle.state import invocation_count
-from coherence_git.understanding.drafts import check_finding
+from coherence_git.understanding.drafts import FindingRefused, check_finding
 from coherence_git.understanding.investigators import registry
 from coherence_git.understanding.similarity.semantic import Embedder
 from coherence_git.workspace import Workspace
@@ -169,8 +169,10 @@ class _Run:
                 return None
             draft = check_finding(workspace.store, self._pinner, given | {"answers": assignment.question.id})
             return outcomes.store_draft(workspace, assignment, draft, self._asker.asked_before)
+        except FindingRefused as refusal:
+            return outcomes.store_blocked(workspace, assignment, "its finding did not pass the checks", refusal.faults)
         except CoherenceError as error:
-            return outcomes.store_blocked(workspace, assignment, "its finding could not be made or kept", [str(error)])
+            return outcomes.store_blocked(workspace, assignment, error.cause)
         except Exception as error:  # A bug in one investigator must not end the cycle.
             log = log_failure(workspace.state_folder, f"investigating {assignment.question.id}", error)
             reason = f"unexpected {type(error).__name__}"
@@ -185,7 +187,8 @@ class _Run:
             return outcomes.store_blocked(self._workspace, assignment, "the store refused its finding", [error.cause])
         if not (result.requests and outcome.finding):
             return outcome
-        return replace(outcome, details=tuple(grants.carry_out(self._workspace, outcome.finding, result.requests)))
+        done = grants.carry_out(self._workspace, outcome.finding, result.requests)
+        return replace(outcome, details=(*outcome.details, *done))
 
     def _end(self, assignment: Assignment, outcome: Outcome) -> Cycle:
         workspace, id = self._workspace, assignment.question.id

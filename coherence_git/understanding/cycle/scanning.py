@@ -1,5 +1,9 @@
 """The first step of a cycle: material that was dropped in, and the surface compared with its last scan."""
 
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
 from coherence_git.errors import InputError
 from coherence_git.git.history import changes_between
 from coherence_git.git.snapshot import CommitSnapshot
@@ -8,7 +12,7 @@ from coherence_git.store.record import Record
 from coherence_git.text import counted
 from coherence_git.understanding.cycle.model import News
 from coherence_git.understanding.drift import DriftMeter
-from coherence_git.understanding.sources import MAX_SOURCE_BYTES, add_source
+from coherence_git.understanding.sources import MAX_SOURCE_BYTES, add_source, source_record
 from coherence_git.understanding.surface import LEFT_OUT, Surface, SurfaceSettings
 from coherence_git.understanding.surface_map import summarise, surface_record
 from coherence_git.workspace import Workspace
@@ -22,17 +26,25 @@ def take_dropped_material(workspace: Workspace, news: News) -> None:
     top, settings = workspace.repo.worktree, workspace.settings.section(SurfaceSettings)
     if top is None or not (top / settings.sources).is_dir():
         return
-    committed = workspace.vantage.snapshot
-    for path, blob in workspace.working_files().files().items():
-        name = path.rpartition("/")[2]
-        if settings.is_material(path) and not name.startswith(".") and blob != committed.blob_id(path):
-            try:
-                source, is_new = add_source(workspace, name, read_bytes(top / path, MAX_SOURCE_BYTES), path)
-            except InputError as error:
-                news.notes.append(f"Source material was left out: {error.cause}.")
-                continue
-            if is_new:
-                news.notes.append(f"Took in {path} as {source.record.id}.")
+    committed, working = workspace.vantage.snapshot, workspace.working_files()
+    for file in sorted((top / settings.sources).rglob("[!.]*")):
+        path = os.path.relpath(file, top)
+        try:
+            if settings.is_material(path) and working.blob_id(path) not in (None, committed.blob_id(path)):
+                news.notes += _take(workspace, file, path, is_ignored=path not in working.files())
+        except InputError as error:
+            news.notes.append(f"Source material was left out: {error.cause}.")
+
+
+def _take(workspace: Workspace, file: Path, path: str, *, is_ignored: bool) -> Iterator[str]:
+    """Records get pushed, so what git ignores is taken only on the user's word."""
+    data = read_bytes(file, MAX_SOURCE_BYTES)
+    if workspace.store.index.with_id(source_record(workspace.origin(), file.name, data, allow_secrets=True).id):
+        return
+    if is_ignored:
+        yield f"Git ignores {path}, so it was left out. `git coherence source add` takes it."
+    else:
+        yield f"Took in {path} as {add_source(workspace, file.name, data, path)[0].record.id}."
 
 
 def rescan(workspace: Workspace, news: News) -> None:
