@@ -2,9 +2,10 @@
 # Called by git's hooks with the hook's name and its arguments: spool the event, start one detached worker, exit 0.
 # Only pre-commit can fail. Everything before the worker starts is on the commit's clock, so it uses shell builtins.
 
+set +eumC
 python=@PYTHON@
 event=$1
-set +eu
+argument=$2
 
 git_dir=${GIT_DIR:-.git}
 [ -f "$git_dir/HEAD" ] || git_dir=$(git rev-parse --git-dir 2>/dev/null) || exit 0
@@ -15,33 +16,45 @@ if [ -f "$git_dir/commondir" ]; then
 fi
 state=$common_dir/coherence
 
-# -P keeps the repository's own files off Python's import path.
+# From here on "$@" is the tool, or empty when it is gone. -P keeps the repository's files off Python's import path.
 if [ -x "$python" ]; then
-    set -- "${2-}" "$python" -P -m coherence_git
+    set -- "$python" -P -m coherence_git
 elif command -v git-coherence >/dev/null 2>&1; then
-    set -- "${2-}" git-coherence
+    set -- git-coherence
 else
-    set -- "${2-}"
+    set --
 fi
-argument=$1
-shift
 
-if [ "$event" = pre-commit ]; then
+case $event in
+pre-commit)
     [ $# -gt 0 ] || exit 0
-    staged=$(git diff-index --cached --name-only --diff-filter=d \
-        "$(git rev-parse -q --verify HEAD || git hash-object -t tree /dev/null)" -- \
-        ':(glob)**/checkpoints/**/chk-*.md' ':(glob)**/checkpoints/**/INDEX.md')
+    staged=$(git diff --cached --name-only --no-renames --diff-filter=d -- \
+        ':(top,glob)**/checkpoints/**/chk-*.md' ':(top,glob)**/checkpoints/**/INDEX.md')
     # Python starts only for a staged checkpoint, or in a store that has rules to check before a commit.
     [ -n "$staged$(git ls-tree refs/heads/coherence/data records/binding records/guard 2>/dev/null)" ] || exit 0
     # Python itself exits 1 when the package is gone, so a refusal has a status of its own.
     "$@" hook pre-commit
     [ $? -ne 10 ]
     exit
-fi
+    ;;
+pre-push)
+    [ $# -eq 0 ] || "$@" sync --on-push "$argument" >&2
+    exit 0
+    ;;
+esac
 
-# A rebase is handled once, by the post-rewrite at its end. An aborted one leaves nothing.
-if [ -d "$git_dir/rebase-merge" ] || [ -f "$git_dir/rebase-apply/rebasing" ]; then
-    [ "$event $argument" = "post-rewrite rebase" ] || exit 0
+copy_rewrites() {
+    while read -r old new _; do [ -z "$new" ] || echo "rewrite $old $new"; done
+}
+
+# A rebase is handled once, by the post-rewrite at its end. Until then amends are kept in the rebase's own folder,
+# so an aborted one leaves nothing.
+rebase=
+[ ! -d "$git_dir/rebase-merge" ] || rebase=$git_dir/rebase-merge
+[ ! -f "$git_dir/rebase-apply/rebasing" ] || rebase=$git_dir/rebase-apply
+if [ -n "$rebase" ] && [ "$event $argument" != "post-rewrite rebase" ]; then
+    [ "$event" != post-rewrite ] || copy_rewrites >>"$rebase/coherence-amends"
+    exit 0
 fi
 
 IFS= read -r head <"$git_dir/HEAD"
@@ -50,26 +63,60 @@ if [ "$head" = "ref: refs/heads/.invalid" ]; then # reftable
 fi
 
 [ -d "$state/spool" ] || command -p mkdir -p "$state/spool" 2>/dev/null || exit 0
+# Process ids repeat, in containers above all, and the worker may be about to delete the earlier file.
+serial=0
+while [ -e "$state/spool/$$.$serial" ]; do serial=$((serial + 1)); done
 {
     printf 'head %s\n' "${head#ref: }"
-    if [ "$event" = post-rewrite ]; then
-        while read -r old new _; do printf 'rewrite %s %s\n' "$old" "$new"; done
+    [ "$event" != post-rewrite ] || copy_rewrites
+    if [ -n "$rebase" ]; then
+        # The apply backend writes these two only when it stops.
+        read -r before <"$rebase/orig-head" || before=$(git rev-parse ORIG_HEAD)
+        read -r onto <"$rebase/onto" || onto=$before
+        echo "rebase $onto $before"
+        [ ! -f "$rebase/coherence-amends" ] || while read -r line; do echo "$line"; done <"$rebase/coherence-amends"
     fi
     echo end
-} 2>/dev/null >>"$state/spool/$$"
+} 2>/dev/null >>"$state/spool/$$.$serial"
 [ $# -gt 0 ] || exit 0
 
-if [ "$(git config --type=bool coherence.wait 2>/dev/null)" = true ]; then
+# Asking git costs more than all the rest, so a "no" is kept until a config file changes. The worker asks again,
+# which covers included files.
+must_wait() {
+    is_known=yes
+    [ -z "$GIT_CONFIG_PARAMETERS$GIT_CONFIG_COUNT" ] && [ -f "$state/no-wait" ] || is_known=
+    for config in "$common_dir/config" "$git_dir/config.worktree" "${GIT_CONFIG_GLOBAL:-$HOME/.gitconfig}" \
+        "${XDG_CONFIG_HOME:-$HOME/.config}/git/config" "${GIT_CONFIG_SYSTEM:-/etc/gitconfig}"; do
+        [ ! -f "$config" ] || [ "$state/no-wait" -nt "$config" ] || is_known=
+    done
+    [ -z "$is_known" ] || return 1
+    [ "$(git config --type=bool coherence.wait)" != true ] || return 0
+    [ -n "$GIT_CONFIG_PARAMETERS$GIT_CONFIG_COUNT" ] || echo >"$state/no-wait"
+    return 1
+}
+
+# Git exports the author of the commit just made, who need not be the user.
+unset GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_AUTHOR_DATE GIT_INDEX_FILE
+[ -z "$GIT_COMMITTER_NAME" ] || export GIT_AUTHOR_NAME="$GIT_COMMITTER_NAME"
+[ -z "$GIT_COMMITTER_EMAIL" ] || export GIT_AUTHOR_EMAIL="$GIT_COMMITTER_EMAIL"
+
+if must_wait 2>/dev/null; then
     "$@" hook work --wait </dev/null
     exit 0
 fi
 
-# A live worker looks at the spool once more after it has removed this file.
-if [ -s "$state/worker.pid" ] && read -r pid <"$state/worker.pid" && kill -0 "$pid"; then exit 0; fi 2>/dev/null
-
 # A caller that captures git's output waits for every descriptor that a child has inherited.
-if command -v setsid >/dev/null 2>&1; then session=setsid; else session=; fi
 exec </dev/null >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
-# shellcheck disable=SC2016
-$session /bin/sh -c 'echo $$ >"$0"; exec "$@" hook work' "$state/worker.pid" "$@" &
+
+# A live worker looks at the spool once more after it has removed its pid file. Where there is a /proc, its open
+# file tells it from a zombie, or from a process that has been given a killed worker's id.
+if [ -s "$state/worker.pid" ] && read -r pid <"$state/worker.pid" && kill -0 "$pid"; then
+    if [ ! -d /proc/self/fd ] || [ "/proc/$pid/fd/2" -ef "$state/worker.out" ]; then exit 0; fi
+fi
+
+[ -w "$state" ] || exit 0
+exec 2>"$state/worker.out"
+if command -v setsid >/dev/null; then set -- setsid "$@"; fi
+"$@" hook work &
+echo $! >"$state/worker.pid"
 exit 0

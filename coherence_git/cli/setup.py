@@ -16,22 +16,29 @@ from coherence_git.text import counted, listed
 from coherence_git.understanding.surface_map import largest_first
 from coherence_git.watch.backlog import examine_range
 from coherence_git.watch.catch_up import catch_up
-from coherence_git.watch.installation import Installation, install_hooks, uninstall_hooks
+from coherence_git.watch.installation import ON_PUSH, Installation, install_hooks, uninstall_hooks
 from coherence_git.watch.setup import purge, set_up
 
 
 @command("init", example="init --strict")
 @click.option("--strict", is_flag=True, help="Also add a pre-commit hook that refuses an invalid checkpoint.")
 @click.option("--no-hooks", is_flag=True, help="Install no hooks. Commands still catch up by themselves.")
-def init(strict: bool, no_hooks: bool) -> None:
+@click.option("--sync-on-push", is_flag=True, help="Also add a pre-push hook that syncs the records.")
+@click.option("--hook-files", is_flag=True, help="Edit the hooks folder, even a tracked or shared one, on any git.")
+def init(strict: bool, no_hooks: bool, sync_on_push: bool, hook_files: bool) -> None:
     """Set this repository up. Running it again is harmless."""
-    if strict and no_hooks:
-        raise click.UsageError("--strict adds a hook, so it cannot go with --no-hooks")
+    for option, is_given in (("--strict", strict), ("--sync-on-push", sync_on_push), ("--hook-files", hook_files)):
+        if is_given and no_hooks:
+            raise click.UsageError(f"{option} adds hooks, so it cannot go with --no-hooks")
     here = workspace(catch_up=False, needs_store=False)
     _ = here.settings
     start = "kept" if here.store.local_tip else "continued" if here.store.exists else "created"
     records = set_up(here)
-    hooks = Installation() if no_hooks else install_hooks(here.repo, strict=strict)
+    hooks = Installation()
+    if not no_hooks:
+        hooks = install_hooks(here.repo, strict=strict, sync_on_push=sync_on_push, in_files=hook_files)
+    has_remote = any(key.startswith("remote.") and key.endswith(".url") for key in here.repo.config)
+    offers_sync = has_remote and not sync_on_push and ON_PUSH not in hooks.installed
     questions = len(Queue.at_head(here).open())
     data = {
         "store": start,
@@ -40,10 +47,12 @@ def init(strict: bool, no_hooks: bool) -> None:
         "lines_to_add": {str(file): lines for file, lines in hooks.to_add},
         "open_questions": questions,
     }
-    emit(data, _init_lines(start, records, hooks, questions))
+    emit(data, _init_lines(start, records, hooks, questions, offers_sync=offers_sync))
 
 
-def _init_lines(start: str, records: Sequence[Record], hooks: Installation, questions: int) -> Iterator[Line]:
+def _init_lines(
+    start: str, records: Sequence[Record], hooks: Installation, questions: int, *, offers_sync: bool
+) -> Iterator[Line]:
     yield {
         "created": f"Created the branch {DATA_BRANCH}.",
         "continued": f"Continuing from the remote's {DATA_BRANCH}.",
@@ -55,14 +64,24 @@ def _init_lines(start: str, records: Sequence[Record], hooks: Installation, ques
         size = f"; the baseline is {counted(source['lines'], 'line')} of {languages}" if source else ""
         yield f"{scan.summary}{size}."
     yield from (record.summary for record in records if record.kind == "skipped")
-    if hooks.installed:
-        yield f"Hooks: {', '.join(hooks.installed)}."
-    if hooks.to_add:
-        yield "The hooks folder is shared or tracked, so it was left alone. Add these lines near the top of each file:"
-    for file, lines in hooks.to_add:
-        yield from ("", dim(f"# {file}"), lines.rstrip())
+    yield from _hook_lines(hooks)
+    if offers_sync:
+        yield "Records stay here until `git coherence sync`. To sync with each push: git coherence init --sync-on-push"
     yield f"{counted(questions, 'open question')}."
     yield next_step("question next" if questions else "status")
+
+
+def _hook_lines(hooks: Installation) -> Iterator[Line]:
+    if hooks.installed:
+        yield f"Hooks{' (in git config)' if hooks.is_declared else ''}: {', '.join(hooks.installed)}."
+    for manager in hooks.managers:
+        yield f"Reinstalling {manager} drops them; `status` then says so, and `init` puts them back."
+    if hooks.to_add:
+        yield "The hooks folder is shared or tracked, so it was left alone. Run `git coherence init --hook-files`,"
+        yield "or add these lines near the top of each file (a new one needs #!/bin/sh and chmod +x):"
+        for file, lines in hooks.to_add:
+            yield from ("", dim(f"# {file}"), lines.rstrip())
+        yield ""
 
 
 @command("update", example="update\nupdate origin/main..HEAD")

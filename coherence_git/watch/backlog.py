@@ -10,7 +10,7 @@ from coherence_git.store.record import Record
 from coherence_git.store.transaction import Transaction
 from coherence_git.watch.examiner import Examiner
 from coherence_git.watch.marks import BEFORE_FIRST_COMMIT, read_marks, starting_point
-from coherence_git.watch.rewrites import record_rewrites
+from coherence_git.watch.rewrites import record_rewrites, rewrites_of_rebase
 from coherence_git.watch.spool import Spooled
 from coherence_git.workspace import Workspace
 
@@ -20,21 +20,30 @@ def work_off(workspace: Workspace, transaction: Transaction, spooled: Spooled) -
     repo = workspace.repo
     tips = {branch: tip for branch, tip in repo.refs("refs/heads").items() if branch != DATA_REF}
     marks = read_marks(workspace.state_folder)
-    rewritten = record_rewrites(workspace, transaction, spooled.rewrites)
+    pairs = [*spooled.rewrites, *(pair for rebase in spooled.rebases for pair in rewrites_of_rebase(workspace, rebase))]
+    rewritten = record_rewrites(workspace, transaction, pairs)
     examiner = Examiner(workspace, transaction)
     # What `init` found was not new, whatever has become of the marks.
     surveyed = workspace.store.index.column("SELECT source FROM records WHERE kind = 'first-baseline'")
+
+    def examine_since(start: str, tip: str) -> None:
+        old = repo.find_commits(filter(None, (start, *surveyed))).values()
+        examiner.examine(first_parent_line(workspace, [tip, *(f"^{commit}" for commit in old)]))
+
     for branch in dict.fromkeys((*spooled.heads, workspace.head.branch or "")):
         if branch not in tips:
             continue
         start = starting_point(repo, marks, branch, tips[branch], was_committed_to=branch in spooled.heads)
         if start != tips[branch]:
-            old = repo.find_commits(filter(None, (start, *surveyed))).values()
-            examiner.examine(first_parent_line(workspace, [tips[branch], *(f"^{commit}" for commit in old)]))
+            examine_since(start, tips[branch])
         marks[branch] = tips[branch]
+    for rebase in spooled.rebases:
+        if is_object_id(rebase.head) and repo.find_commit(rebase.head):
+            examine_since(rebase.before, rebase.head)
     if detached := [head for head in spooled.heads if is_object_id(head)]:
-        made = repo.find_commits([*detached, *(new for _, new in spooled.rewrites)])
-        examiner.examine(_parents_first(list_commits(repo, made, "--no-walk")) if made else [])
+        made = repo.find_commits(detached)
+        for commit in _parents_first(list_commits(repo, made, "--no-walk")) if made else []:
+            examiner.examine([commit])
     examiner.revisit(rewritten)
     return {branch: mark for branch, mark in marks.items() if branch in tips or mark == BEFORE_FIRST_COMMIT}
 

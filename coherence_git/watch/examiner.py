@@ -1,10 +1,19 @@
 """Showing commits to every system, and writing what each has to say."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 
 from coherence_git.errors import InputError
-from coherence_git.git.history import Commit, changes_of, parents_of
+from coherence_git.git.history import (
+    Commit,
+    FileChange,
+    changes_between,
+    changes_of,
+    list_commits,
+    list_ids,
+    parents_of,
+)
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.progress import with_progress
 from coherence_git.questions.concerns import Survey, reconcile
@@ -15,10 +24,15 @@ from coherence_git.store.record import Record
 from coherence_git.store.transaction import Transaction
 from coherence_git.store.vantage import Vantage
 from coherence_git.systems import observers
+from coherence_git.watch.copies import link_copies
+from coherence_git.watch.patches import Patches
+from coherence_git.watch.rewrites import with_renames_redone
 from coherence_git.workspace import Workspace
 
 # These read as events of their own in the data branch's log.
 _OWN_COMMIT = ("checkpoint", "delta")
+# How many of the commits under a pass's merges, newest first, are checked for being copies.
+_MAX_ARRIVALS = 1000
 
 
 class Examiner:
@@ -30,18 +44,32 @@ class Examiner:
         self._index = workspace.store.index
         self._fixed_settings = settings
         self._done: set[str] = set()
+        self._patches = Patches(workspace)
 
     def examine(self, commits: Sequence[Commit]) -> None:
         """Commits come oldest first. However many there are, git is asked for their changes once."""
-        repo = self._workspace.repo
+        if not commits:
+            return
+        repo, start = self._workspace.repo, commits[0].first_parent
         # At a shallow clone's boundary every file looks new.
         wanted = [c for c in commits if (c.parents or not repo.is_shallow) and not self._is_examined(c.oid)]
-        if not wanted:
-            return
-        changes = changes_of(repo, wanted)
-        start = commits[0].first_parent
+        changes = self._changes(wanted)
+        span = [commits[-1].oid, *([f"^{start}"] if start else [])]
         has_merges = any(len(commit.parents) > 1 for commit in commits)
-        graph = parents_of(repo, [*(c.oid for c in commits), *([f"^{start}"] if start else [])]) if has_merges else {}
+        graph = parents_of(repo, span) if has_merges else {}
+        arrivals = list_commits(repo, span, "--no-merges", f"--max-count={_MAX_ARRIVALS}") if has_merges else commits
+        copies = link_copies(self._workspace, self._transaction, self._patches, arrivals, commits[-1].oid)
+        if changes:
+            self._patches.prepare(commits)
+            self._walk(commits, changes, graph)
+        self._done.update(changes)
+        self._index.remember("examined", {commit.oid: True for commit in wanted})
+        self.revisit(copies)
+
+    def _walk(
+        self, commits: Sequence[Commit], changes: Mapping[str, Sequence[FileChange]], graph: dict[str, list[str]]
+    ) -> None:
+        start = commits[0].first_parent
         vantage = Vantage(self._workspace.store, start, by_content=False)
         for commit in with_progress(commits, "Examining commits"):
             arrived = _take_ancestors(graph, commit.oid)
@@ -50,23 +78,59 @@ class Examiner:
             else:
                 vantage = Vantage(self._workspace.store, commit.oid, by_content=False)
             if commit.oid in changes:
-                replaces = tuple(self._index.rewritten_from(commit.oid))
-                revisit = self._paths_recorded_on({*arrived, *replaces} - {commit.oid})
-                self.run(Step(commit, changes[commit.oid], vantage, self._settings(commit), start, revisit, replaces))
-        self._done.update(changes)
-        self._index.remember("examined", dict.fromkeys(changes, True))
+                self.run(self._step(commit, changes[commit.oid], vantage, start, arrived))
 
     def revisit(self, rewritten: Iterable[Commit]) -> None:
-        """An amend's post-commit can be handled before its post-rewrite is spooled. Look again at what it carried."""
+        """Look again at commits that were examined before it was known what they replace.
+
+        An amend's post-commit can be handled before its post-rewrite is spooled.
+        """
         for commit in rewritten:
             if commit.oid not in self._done and self._is_examined(commit.oid):
-                replaces = tuple(self._index.rewritten_from(commit.oid))
+                self._done.add(commit.oid)
                 vantage = Vantage(self._workspace.store, commit.oid, by_content=False)
-                revisit = self._paths_recorded_on(replaces)
-                self.run(Step(commit, (), vantage, self._settings(commit), commit.first_parent, revisit, replaces))
+                self.run(self._step(commit, (), vantage, commit.first_parent, {commit.oid}))
 
     def run(self, step: Step) -> None:
-        self._transaction.commit(f"Examine {step.commit.oid[:7]}: {step.commit.subject}", self._records_of(step))
+        self._transaction.commit(f"Examine {step.commit.oid[:7]}: {step.commit.subject}", self._with_patch(step))
+
+    def _changes(self, commits: Sequence[Commit]) -> dict[str, list[FileChange]]:
+        """In a partial clone, commits whose files were never fetched are examined with the next one, as in a merge."""
+        repo = self._workspace.repo
+        changes = changes_of(repo, commits)
+        if len(commits) < 2 or not repo.is_partial:
+            return changes
+        listed = list_ids(repo, changes, "--no-walk", "--objects", "--no-object-names", "--missing=print")
+        missing = {oid[1:] for oid in listed if oid.startswith("?")}
+        since = None
+        for commit, following in zip_longest(commits, commits[1:]):
+            if since:
+                changes[commit.oid] = changes_between(repo, since, commit.oid)
+            is_followed = following is not None and following.first_parent == commit.oid
+            if is_followed and commit.parents and any(file.new_blob in missing for file in changes[commit.oid]):
+                since = since or commit.first_parent
+                del changes[commit.oid]
+            else:
+                since = None
+        return changes
+
+    def _step(
+        self, commit: Commit, files: Sequence[FileChange], vantage: Vantage, start: str | None, arrived: set[str]
+    ) -> Step:
+        replaces = tuple(sorted({old for new in arrived for old in self._index.rewritten_from(new)}))
+        revisit = self._paths_recorded_on({*arrived, *replaces} - {commit.oid})
+        if replaces:
+            files = with_renames_redone(self._workspace, commit, files)
+        return Step(commit, files, vantage, self._settings(commit), start, revisit, replaces)
+
+    def _with_patch(self, step: Step) -> Iterator[Record]:
+        """A commit with a note also gets its patch id recorded, so that a clone without it can know its copies."""
+        has_note = bool(step.replaces)
+        for record in self._records_of(step):
+            has_note = has_note or "note" in record.front
+            yield record
+        if has_note and not step.is_first_sight:
+            yield from self._patches.records([step.commit])
 
     def _records_of(self, step: Step) -> Iterator[Record]:
         surveys = []

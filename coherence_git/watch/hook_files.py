@@ -17,31 +17,51 @@ _BLOCK = re.compile(rf"^{re.escape(_BEGIN)}\n.*?^{_END}\n", re.MULTILINE | re.DO
 _OUR_FIRST_LINES = "#!/bin/sh\n# Created by git coherence.\n"
 _SHELL_SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?(?:ba|da|k|mk|z|a)?sh(?: [^\n\r]*)?\n")
 _WRAPPED_FOLDER = "{}-before-coherence"
+# Where pre-commit and lefthook put a hook that is in their way.
+_SET_ASIDE = (".legacy", ".old")
+
+SCRIPT = "coherence-hooks/coherence.sh"
+"""Inside the common git directory. Not in hooks/, which may be a link to a tracked folder."""
+_FIND_SCRIPT = (
+    f'coherence_hook="${{GIT_DIR:-.git}}/{SCRIPT}"',
+    f'[ -f "$coherence_hook" ] || coherence_hook="$(git rev-parse --git-common-dir)/{SCRIPT}"',
+)
 _SHARING_INPUT = """\
 coherence_input=$(while IFS= read -r line; do printf '%s\\n' "$line"; done)
 {call} <<COHERENCE_INPUT || :
 $coherence_input
 COHERENCE_INPUT
-exec <<COHERENCE_INPUT
+[ -z "$coherence_input" ] || exec <<COHERENCE_INPUT
 $coherence_input
 COHERENCE_INPUT
 """
+_ENDINGS = {"post-rewrite": _SHARING_INPUT, "pre-push": _SHARING_INPUT, "pre-commit": "{call} || exit 1\n"}
 
 
-def hook_lines(event: str, script: str) -> str:
-    """The lines that call our script, given as a shell word. They leave the hook's own input as it was."""
+def hook_lines(event: str) -> str:
+    """The lines that call our script. They leave the hook's input as it was, and do nothing where we are not set up."""
     call = f'[ ! -f "$coherence_hook" ] || (set -- {event} "$@" && . "$coherence_hook")'
-    endings = {"post-rewrite": _SHARING_INPUT, "pre-commit": "{call} || exit 1\n"}
-    return f"coherence_hook={script}\n" + endings.get(event, "{call} || :\n").format(call=call)
+    return "".join(f"{line}\n" for line in _FIND_SCRIPT) + _ENDINGS.get(event, "{call} || :\n").format(call=call)
 
 
-def has_our_lines(hook: Path) -> bool:
-    return os.access(hook, os.X_OK) and "coherence_hook=" in _text_of(hook)
+def hook_command(event: str) -> str:
+    """The same as one command, to which git adds the hook's arguments."""
+    body = "; ".join((*_FIND_SCRIPT, '[ ! -f "$coherence_hook" ] || . "$coherence_hook"'))
+    return f"coherence() {{ {body}; }}; coherence {event}"
 
 
-def add_our_lines(hook: Path, script: str) -> None:
-    block = f"{_BEGIN}\n{hook_lines(hook.name, script)}{_END}\n"
-    text = _BLOCK.sub("", _text_of(hook))
+def has_our_lines(file: Path) -> bool:
+    return SCRIPT in text_of(file)
+
+
+def can_edit_in_place(hook: Path) -> bool:
+    return not os.path.lexists(hook) or _shell_start(hook, text_of(hook)) is not None
+
+
+def add_our_lines(hook: Path) -> None:
+    _clean_copies_set_aside(hook)
+    block = f"{_BEGIN}\n{hook_lines(hook.name)}{_END}\n"
+    text = _BLOCK.sub("", text_of(hook))
     if not os.path.lexists(hook) or (text.startswith(_OUR_FIRST_LINES) and not hook.is_symlink()):
         _write(hook, _OUR_FIRST_LINES + block + text.removeprefix(_OUR_FIRST_LINES), 0o755)
     elif (start := _shell_start(hook, text)) is not None:
@@ -53,17 +73,28 @@ def add_our_lines(hook: Path, script: str) -> None:
 
 def remove_our_lines(hook: Path) -> bool:
     """Whether there were any."""
-    text = _text_of(hook)
-    if hook.is_symlink() or not _BLOCK.search(text):
+    had_copies = _clean_copies_set_aside(hook)
+    return _clean(hook, hook) or had_copies
+
+
+def _clean_copies_set_aside(hook: Path) -> bool:
+    cleaned = [_clean(hook.with_name(hook.name + suffix), hook) for suffix in _SET_ASIDE]
+    return any(cleaned)
+
+
+def _clean(file: Path, hook: Path) -> bool:
+    """`file` is the hook, or what a manager has renamed it to."""
+    text = text_of(file)
+    if file.is_symlink() or not _BLOCK.search(text):
         return False
     rest, wrapped = _BLOCK.sub("", text), _wrapped(hook)
     if rest == _OUR_FIRST_LINES + _call_to_wrapped(hook) and os.path.lexists(wrapped):
-        wrapped.replace(hook)
+        wrapped.replace(file)
         _remove_if_only_links(wrapped.parent, hook.parent)
     elif rest == _OUR_FIRST_LINES:
-        hook.unlink()
+        file.unlink()
     else:
-        _write(hook, rest, hook.stat().st_mode)
+        _write(file, rest, file.stat().st_mode)
     return True
 
 
@@ -112,7 +143,7 @@ def _remove_if_only_links(folder: Path, hooks: Path) -> None:
         folder.rmdir()
 
 
-def _text_of(hook: Path) -> str:
+def text_of(hook: Path) -> str:
     return decode(hook.read_bytes()) if hook.is_file() else ""
 
 

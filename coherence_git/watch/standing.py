@@ -2,7 +2,7 @@
 
 from coherence_git.standing import Notice, Standing, Urgency
 from coherence_git.text import counted, listed
-from coherence_git.watch.installation import missing_hooks
+from coherence_git.watch.installation import lost_python, missing_hooks
 from coherence_git.workspace import Workspace
 
 
@@ -10,10 +10,10 @@ def standing(workspace: Workspace) -> Standing:
     missing = missing_hooks(workspace.repo)
     set_aside = workspace.store.index.rejected()
     notices = []
-    if missing:
-        notices.append(
-            Notice(Urgency.BROKEN, f"These hooks no longer call git coherence: {listed(missing, 4)}", "init")
-        )
+    if python := lost_python(workspace.repo):
+        notices.append(Notice(Urgency.BROKEN, f"The hooks start {python}, which is gone", "init"))
+    elif missing:
+        notices.append(Notice(Urgency.BROKEN, f"These hooks do not call git coherence: {listed(missing, 6)}", "init"))
     if set_aside:
         text = f"{counted(len(set_aside), 'record')} on the data branch set aside: {next(iter(set_aside.values()))}"
         notices.append(Notice(Urgency.BROKEN, text, "doctor"))

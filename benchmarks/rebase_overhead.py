@@ -1,0 +1,90 @@
+"""How long a rebase takes with the hooks, against the same rebase without them, and how many workers it starts.
+
+    python benchmarks/rebase_overhead.py [REPOSITORY] [--commits N] [--rounds N]
+
+Every commit on the branch has a note to carry. The two clones take turns, and medians are compared. Workers are
+counted in one further rebase, with a wrapper around Python that logs each start.
+"""
+
+import argparse
+import json
+import shlex
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+from overhead import two_clones
+
+TARGET = 2.0
+
+
+def measure(repository, commits=100, rounds=5):
+    with two_clones(repository) as (plain, hooked):
+        hooked.init()
+        for clone in (plain, hooked):
+            _make_branch(clone, commits)
+        times, catching_up = {plain: [], hooked: []}, []
+        for _ in range(rounds):
+            for clone in times:
+                _move_base(clone)
+                times[clone].append(clone.run("git", "rebase", "-q", "bench-base"))
+            ended = time.perf_counter()
+            hooked.wait_for_worker()
+            catching_up.append(time.perf_counter() - ended)
+        workers = _count_workers(hooked)
+        for back in range(commits):
+            hooked.run("git", "notes", "--ref=coherence", "show", f"HEAD~{back}")
+    without, with_hooks = (median(times[clone]) * 1000 for clone in (plain, hooked))
+    return {
+        "commits": commits,
+        "without_ms": round(without),
+        "with_ms": round(with_hooks),
+        "ratio": round(with_hooks / without, 2),
+        "workers": workers,
+        "worker_ms": round(median(catching_up) * 1000),
+    }
+
+
+def _make_branch(clone, commits):
+    clone.run("git", "branch", "bench-base")
+    clone.run("git", "switch", "-c", "bench-topic")
+    for number in range(commits):
+        name = f"overhead_sample_{number % 10}.py"
+        clone.grow(name, 12)
+        clone.run("git", "add", "-f", name)
+        clone.run("git", "commit", "-m", f"Step {number}")
+    clone.wait_for_worker()
+
+
+def _move_base(clone):
+    clone.run("git", "switch", "bench-base")
+    clone.grow("overhead_base.txt", 1)
+    clone.run("git", "add", "-f", "overhead_base.txt")
+    clone.run("git", "commit", "-m", "Move on")
+    clone.wait_for_worker()
+    clone.run("git", "switch", "bench-topic")
+
+
+def _count_workers(clone):
+    _move_base(clone)
+    log, wrapper, script = (clone.path / ".git" / name for name in ("starts", "python", "coherence-hooks/coherence.sh"))
+    python = shlex.quote(sys.executable)
+    wrapper.write_text(f'#!/bin/sh\necho started >>{shlex.quote(str(log))}\nexec {python} "$@"\n')
+    wrapper.chmod(0o755)
+    script.write_text(script.read_text().replace(f"python={python}", f"python={shlex.quote(str(wrapper))}"))
+    clone.run("git", "rebase", "-q", "bench-base")
+    clone.wait_for_worker()
+    return len(log.read_text().splitlines())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("repository", nargs="?", default=Path(__file__).parents[1])
+    parser.add_argument("--commits", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=5)
+    result = measure(**vars(parser.parse_args()))
+    print(json.dumps(result, indent=2))
+    sys.exit(result["ratio"] > TARGET or result["workers"] != 1)
