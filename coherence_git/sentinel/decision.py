@@ -19,6 +19,8 @@ class State:
     """The rung that stands."""
     since: datetime | None = None
     source_weights: Mapping[str, float] = field(default_factory=dict)
+    is_approved: bool = False
+    """Whether the authority chose that rung, which may be past what is automatic."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,12 @@ def decide(terms: Terms, dimension: Dimension, state: State, new: Observation) -
     choice = choose(situation, terms.limits)
     height = choice.height
     # From `deny` up, only the authority ends a response. Below, it ends when the state is back in the band.
-    if state.height >= DENY or not (is_repeat or assessment.is_calm):
+    if state.height >= DENY or (not assessment.is_calm and (state.is_approved or not is_repeat)):
         height = max(height, state.height)
-    since = state.since if height == state.height else new.time
-    return Decision(current, situation, choice, State(observations, height, since, state.source_weights))
+    after = replace(state, observations=observations)
+    if height != state.height:
+        after = replace(after, height=height, since=new.time, is_approved=False)
+    return Decision(current, situation, choice, after)
 
 
 def on_scale(dimension: Dimension, observations: Sequence[Observation]) -> list[Observation]:

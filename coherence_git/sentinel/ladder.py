@@ -24,6 +24,8 @@ class Limits:
     min_confidence: float = 0.6
     slight: float = 0.1
     """Drift of at most this share of the band's width is slight."""
+    on_boundary: str = "question"
+    """The first response to a crossed boundary."""
 
     @property
     def ladder(self) -> tuple[str, ...]:
@@ -62,7 +64,7 @@ class Choice:
 
 
 def choose(situation: Situation, limits: Limits) -> Choice:
-    wanted, assessment = _called_for(situation), situation.assessment
+    wanted, assessment = _called_for(situation, limits), situation.assessment
     caps = {name: HEIGHT[rung] for name, rung in limits.up_to.items()} | {"ceiling": len(limits.ladder) - 1}
     if situation.confidence < limits.min_confidence:
         caps["evidence"] = QUESTION
@@ -72,11 +74,11 @@ def choose(situation: Situation, limits: Limits) -> Choice:
     return Choice(min(wanted, *caps.values()), wanted, held_by)
 
 
-def _called_for(situation: Situation) -> int:
+def _called_for(situation: Situation, limits: Limits) -> int:
     assessment = situation.assessment
     if assessment.is_calm or not situation.is_repeat:
         return RECORD
     if assessment.in_band and assessment.boundary_status == "near":
         return NOTICE
-    first = QUESTION if assessment.boundary_status == "crossed" else NOTICE
-    return max(first, situation.previous + situation.may_climb)
+    first = HEIGHT[limits.on_boundary] if assessment.boundary_status == "crossed" else NOTICE
+    return max(NOTICE, min(first, len(limits.ladder) - 1), situation.previous + situation.may_climb)

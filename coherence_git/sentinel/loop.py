@@ -78,9 +78,9 @@ def take_turn(
     return Turn(terms, dimension, decision, reading, proposal, _survey(terms, dimension, event, decision, asking))
 
 
-def was_observed(index: Index, terms: Terms, event: Event) -> bool:
+def was_observed(index: Index, terms: Terms, event: Event, counts: Counts = everywhere) -> bool:
     track = track_id(terms.name, event.dimension, event.context)
-    return bool(event.fingerprint and index.with_id(derive_id("r", track, event.fingerprint)))
+    return bool(event.fingerprint) and any(map(counts, index.with_id(derive_id("r", track, event.fingerprint))))
 
 
 def _admit(terms: Terms, event: Event) -> Dimension:

@@ -1,10 +1,13 @@
 """Proposals: changes that wait for a person's approval. Each kind supplies its own diff and its own effect."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from coherence_git.errors import InputError
+from coherence_git.sentinel.attribution import Authorship, attribute
+from coherence_git.sentinel.library import Library
 from coherence_git.sentinel.private import private_store
 from coherence_git.store.record import Origin, Record, derive_id
 from coherence_git.store.store import Store
@@ -165,7 +168,7 @@ def approve(workspace: Workspace, typed: str, kinds: Kinds, reason: str = "") ->
     with workspace.write() as transaction:
         proposal = _to_decide(workspace, typed, kinds)
         kind = _kind_of(proposal, kinds)
-        ruling = _ruling(workspace, proposal, "approved", reason, kind.diff(workspace, proposal))
+        ruling = ruling_record(workspace, proposal, "approved", reason, kind.diff(workspace, proposal))
         # An effect on the working tree cannot be rolled back, so whatever could refuse the ruling comes first.
         transaction.check(ruling)
         return _store(workspace, proposal, ruling, list(kind.apply(workspace, proposal, reason)))
@@ -174,7 +177,7 @@ def approve(workspace: Workspace, typed: str, kinds: Kinds, reason: str = "") ->
 def reject(workspace: Workspace, typed: str, kinds: Kinds, reason: str = "") -> Proposal:
     with workspace.write():
         proposal = _to_decide(workspace, typed, kinds)
-        return _store(workspace, proposal, _ruling(workspace, proposal, "rejected", reason))
+        return _store(workspace, proposal, ruling_record(workspace, proposal, "rejected", reason))
 
 
 def modify(workspace: Workspace, typed: str, kinds: Kinds, values: Mapping[str, Any]) -> Proposal:
@@ -207,6 +210,9 @@ def require_holder(workspace: Workspace, holders: Sequence[str], act: str) -> No
     email = workspace.repo.user[1]
     if holders and email.casefold() not in map(str.casefold, holders):
         raise InputError(f"{email} does not have the authority to {act}", f"ask {listed(holders)}")
+    if holders and (agent := attribute(Library.load(workspace.store.index), Authorship("", (), os.environ))):
+        cause = f"the environment marks this as {agent}, which does not have its owner's authority to {act}"
+        raise InputError(cause, "run this in a shell of your own")
 
 
 def _to_decide(workspace: Workspace, typed: str, kinds: Kinds) -> Proposal:
@@ -234,7 +240,7 @@ def _flaw(proposal: Proposal, kind: ProposalKind) -> str:
     return str(found[0]) if found else ""
 
 
-def _ruling(workspace: Workspace, proposal: Proposal, status: Status, reason: str, diff: str = "") -> Record:
+def ruling_record(workspace: Workspace, proposal: Proposal, status: Status, reason: str, diff: str = "") -> Record:
     summary = f"{status.capitalize()}: {proposal.summary}"
     fields = {"status": status, "reason": reason or None, "diff": diff or None, "tags": proposal.stated.get("tags")}
     return workspace.origin().event("ruling", proposal.history, summary, final=True, **fields)

@@ -1,5 +1,9 @@
 """Taking a reading, and writing down what it calls for."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
 from coherence_git.questions.concerns import reconcile
 from coherence_git.questions.model import Wording
 from coherence_git.questions.queue import Queue
@@ -9,7 +13,9 @@ from coherence_git.sentinel.ladder import Limits
 from coherence_git.sentinel.loop import Event, Turn, take_turn
 from coherence_git.sentinel.private import private_store
 from coherence_git.sentinel.terms import DEFAULT_CONTEXT, Dimension, Terms
-from coherence_git.sentinel.tracks import everywhere
+from coherence_git.sentinel.tracks import counting
+from coherence_git.store.index import Index
+from coherence_git.store.transaction import Transaction
 from coherence_git.workspace import Workspace
 
 
@@ -31,21 +37,30 @@ def report_reading(
     boundary gets a high-priority question at once, worded by `asking` if given. Back in the band, that is closed.
     """
     dimensions = {dimension: {DEFAULT_CONTEXT: Dimension(dimension, standard, half_life_days=0, advice=advice)}}
-    terms = Terms(BUILT_IN_BINDING, BUILT_IN_BINDING, Limits("realm", {"policy": "recommend"}), dimensions)
     event = Event(dimension, value, workspace.now(), dimension, context, evidence, confidence)
-    return observe(workspace, terms, event, asking)
+    return observe(workspace, built_in_terms(dimensions), event, asking)
+
+
+def built_in_terms(dimensions: Mapping[str, Mapping[str, Dimension]]) -> Terms:
+    return Terms(BUILT_IN_BINDING, BUILT_IN_BINDING, Limits("realm", {"policy": "recommend"}), dimensions)
 
 
 def observe(workspace: Workspace, terms: Terms, event: Event, asking: Wording | None = None) -> Turn:
-    origin = workspace.origin()
-    if terms.is_private:
-        with private_store(workspace.repo) as private, private.write() as transaction:
-            turn = take_turn(private.index, terms, event, origin)
-            transaction.commit("Observe", turn.records())
-        return turn
-    with workspace.write() as transaction:
-        counts = workspace.vantage.counts if terms.entity_type == "realm" else everywhere
-        turn = take_turn(workspace.store.index, terms, event, origin, counts, asking)
+    # A reading of anything but the Realm is not about the commit that happens to be checked out.
+    origin = workspace.origin() if terms.entity_type == "realm" else replace(workspace.origin(), commit=None)
+    with writing(workspace, terms) as (index, transaction):
+        turn = take_turn(index, terms, event, origin, counting(terms, workspace.vantage), asking)
         questions = reconcile(Queue.at_head(workspace), origin, [turn.survey])
         transaction.commit(f"Observe: {turn.reading.summary}", [*turn.records(), *questions])
     return turn
+
+
+@contextmanager
+def writing(workspace: Workspace, terms: Terms) -> Iterator[tuple[Index, Transaction]]:
+    """A transaction on the store where this binding's readings are kept."""
+    with workspace.write() as shared:
+        if terms.is_private:
+            with private_store(workspace.repo) as private, private.write() as transaction:
+                yield private.index, transaction
+        else:
+            yield workspace.store.index, shared

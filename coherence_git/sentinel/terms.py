@@ -61,7 +61,6 @@ class Terms:
     is_private: bool = False
     climb_after_hours: float = 0
     pause_hours: float = 24
-    profile: str = ""
     versions: Sequence[str] = ()
     """The exact definitions that it was resolved from."""
 

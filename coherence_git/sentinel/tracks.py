@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 from coherence_git.sentinel.decision import State
 from coherence_git.sentinel.estimate import WINDOW, Observation, source_weight
 from coherence_git.sentinel.ladder import HEIGHT
+from coherence_git.sentinel.terms import Terms
 from coherence_git.store.index import Index
 from coherence_git.store.record import Origin, Record, derive_id, timestamp
+from coherence_git.store.vantage import Vantage
 
 Counts = Callable[[Record], bool]
 
@@ -19,6 +22,11 @@ _NEWEST_EVENTS = 10 * WINDOW
 
 def everywhere(_record: Record) -> bool:
     return True
+
+
+def counting(terms: Terms, vantage: Vantage) -> Counts:
+    """A Realm's readings are of the code, so they count where that has landed. An agent's follow it to every branch."""
+    return vantage.counts if terms.entity_type == "realm" and not terms.is_private else everywhere
 
 
 def track_id(binding: str, dimension: str, context: str) -> str:
@@ -41,7 +49,13 @@ class Track:
 
     @property
     def since(self) -> datetime | None:
-        return datetime.fromisoformat(self.events[-1]["since"]) if self.events else None
+        return time_of(self.events[-1], "since") if self.events else None
+
+    @property
+    def is_approved(self) -> bool:
+        """Whether the authority itself chose the rung that stands."""
+        unchanged = takewhile(lambda event: event["standing"] == self.standing, reversed(self.events))
+        return self.standing != "record" and any(event.kind == "override" for event in unchanged)
 
     def state(self, outcomes: Sequence[Record] = ()) -> State:
         """`outcomes` are the whole binding's, since a source can serve several of its dimensions."""
@@ -50,7 +64,7 @@ class Track:
             verdicts.setdefault(outcome["source"], {})[outcome["reading"]] = outcome["right"]
         weights = {source: source_weight(list(calls.values())) for source, calls in verdicts.items()}
         observations = [observation_of(reading) for reading in self.readings[-WINDOW:]]
-        return State(observations, HEIGHT[self.standing], self.since, weights)
+        return State(observations, HEIGHT[self.standing], self.since, weights, self.is_approved)
 
     def next_event(
         self, origin: Origin, kind: str, id: str, summary: str, standing: str, since: datetime | None, **fields: Any
@@ -76,7 +90,22 @@ def load_track(index: Index, id: str, counts: Counts = everywhere) -> Track:
 
 
 def observation_of(reading: Record) -> Observation:
-    time = datetime.fromisoformat(reading["at"])
+    time = time_of(reading, "at")
     return Observation(
         reading.id, reading["value"], time, reading["source"], reading["evidence"], reading["confidence"]
     )
+
+
+def time_of(event: Record, field: str) -> datetime:
+    # A schema can check a date's form, but not that the month has such a day.
+    try:
+        return datetime.fromisoformat(event[field])
+    except ValueError:
+        return event.time
+
+
+def tracks_of(index: Index, binding: str, counts: Counts = everywhere) -> list[Track]:
+    """Those that have a reading, by dimension and context."""
+    tracks = (load_track(index, id, counts) for id in index.subjects_tagged("reading", [binding]))
+    read = (track for track in tracks if track.readings)
+    return sorted(read, key=lambda track: (track.readings[-1]["dimension"], track.readings[-1]["context"]))

@@ -1,0 +1,186 @@
+"""`sentinel bind`, `define`, `show` and `consent`: stating what is intended, and who allows what."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from coherence_git.cli.frame import command, workspace
+from coherence_git.cli.output import Line, emit, ident, next_step
+from coherence_git.errors import InputError
+from coherence_git.sentinel.assessment import interval
+from coherence_git.sentinel.ladder import HEIGHT, LADDERS
+from coherence_git.sentinel.terms import Terms
+from coherence_git.text import counted, listed
+
+if TYPE_CHECKING:
+    from coherence_git.sentinel.defining import Defined
+    from coherence_git.workspace import Workspace
+
+_PRESETS = ("repository", "coding-agent", "assistant", "personal")
+_RUNGS = click.Choice(sorted(HEIGHT, key=HEIGHT.__getitem__))
+
+
+def sentinel_workspace() -> "Workspace":
+    """Caught up, and rid of the private readings whose consent was withdrawn in another clone."""
+    from coherence_git.sentinel.consenting import finish_erasing
+    from coherence_git.sentinel.library import Library
+
+    here = workspace(quick=True)
+    finish_erasing(here.repo, Library.load(here.store.index))
+    return here
+
+
+def terms_json(terms: Terms) -> dict[str, Any]:
+    return {
+        "name": terms.name,
+        "entity": terms.entity,
+        "type": terms.entity_type,
+        "scope": terms.scope,
+        "private": terms.is_private,
+        "up_to": terms.limits.ladder[terms.limits.highest],
+        "authority": terms.holders,
+        "dimensions": sorted(terms.dimensions),
+        "versions": terms.versions,
+    }
+
+
+@command(
+    "bind",
+    stores_text=True,
+    example="sentinel bind --preset repository\nsentinel bind build-bot --preset coding-agent --email bot@example.com",
+)
+@click.argument("entity", required=False)
+@click.option("--preset", type=click.Choice(_PRESETS), required=True, help="A Realm, an Actor, an Ally or your Avatar.")
+@click.option("--email", "emails", multiple=True, help="An author address that only it uses.")
+@click.option("--trailer", "trailers", multiple=True, metavar="KEY[: VALUE]", help="A trailer that marks its commits.")
+@click.option("--env", "environment", multiple=True, metavar="NAME[=VALUE]", help="A variable set while it commits.")
+@click.option("--allow", "allowed", multiple=True, metavar="PATTERN", help="Paths that it may change.")
+@click.option("--up-to", type=_RUNGS, metavar="RUNG", help="The most forceful automatic response.")
+@click.option("--private", is_flag=True, help="Keep its readings in this clone.")
+def bind(
+    entity: str | None,
+    preset: str,
+    allowed: tuple[str, ...],
+    up_to: str | None,
+    private: bool,
+    **match: tuple[str, ...],
+) -> None:
+    """Set up a binding from a preset, with you as its authority. For one of your own, see `define`."""
+    from coherence_git.sentinel import defining, presets
+    from coherence_git.sentinel.gauges import terms_named
+    from coherence_git.sentinel.library import Library
+    from coherence_git.understanding.surface import path_matcher
+
+    here, chosen = sentinel_workspace(), presets.PRESETS[preset]
+    owner, ladder = here.repo.user[1], LADDERS[chosen.entity_type]
+    entity = entity or {"realm": "repository", "avatar": owner.partition("@")[0].replace("+", "-")}.get(
+        chosen.entity_type
+    )
+    if not entity:
+        raise InputError("the agent needs a name", f"run `git coherence sentinel bind NAME --preset {preset}`")
+    if up_to and up_to not in ladder:
+        raise InputError(
+            f"{up_to} is no response to the type {chosen.entity_type}", f"choose among {', '.join(ladder)}"
+        )
+    if chosen.entity_type == "avatar":
+        match["emails"] = (owner, *match["emails"])
+    elif owner.casefold() in map(str.casefold, match["emails"]):
+        raise InputError(f"{owner} is your own address", "mark the agent's commits with --trailer or --env")
+    elif chosen.entity_type != "realm" and not any(match.values()):
+        raise InputError("nothing says which commits are this agent's", "give --email, --trailer or --env")
+    path_matcher(allowed)
+    documents = presets.documents_for(
+        chosen, entity, owner, here.now(), match=match, allowed=allowed, up_to=up_to, private=private
+    )
+    # Binding again must not renew a consent that was narrowed or withdrawn.
+    has_consent = Library.load(here.store.index).latest("consent", entity) is not None
+    defined = defining.define(here, [one for one in documents if not (has_consent and one.get("kind") == "consent")])
+    if not defined.stored:
+        _emit_defined(defined)
+        return
+    terms = terms_named(here, entity)
+    lines: list[Line] = [f"Bound {entity} ({terms.entity_type}), with responses up to {terms_json(terms)['up_to']}."]
+    for dimension in filter(None, map(terms.dimension, terms.dimensions)):
+        lines.append(f"  {dimension.name}: {interval(dimension.standard.band)} {dimension.unit}")
+    emit(terms_json(terms), [*lines, next_step(f"sentinel state {entity}")])
+
+
+@command("define", stores_text=True, example="sentinel define build-bot.yaml")
+@click.argument("file")
+def define(file: str) -> None:
+    """Add profiles, policies, authorities, consents and bindings from YAML or JSON.
+
+    A change to what a binding already rests on becomes a proposal for its authority.
+    """
+    from coherence_git.sentinel import defining
+
+    documents = defining.read_documents(file)
+    _emit_defined(defining.define(sentinel_workspace(), documents))
+
+
+@command("show", example="sentinel show build-bot > build-bot.yaml")
+@click.argument("name", required=False)
+def show(name: str | None) -> None:
+    """Print the latest definitions, all or those with one name, as YAML that `define` reads."""
+    from coherence_git.sentinel.defining import as_yaml
+    from coherence_git.sentinel.library import KINDS, Library, name_of
+
+    library = Library.load(sentinel_workspace().store.index)
+    documents = [one for kind in KINDS for one in library.all(kind) if name in (None, name_of(one))]
+    if name and not documents:
+        raise InputError(f"no definition is named {name!r}", "see them all with `git coherence sentinel show`")
+    emit({"definitions": documents}, [as_yaml(documents).rstrip()])
+
+
+@command("consent", example="sentinel consent dev --dimension commit_size\nsentinel consent dev --withdraw")
+@click.argument("entity")
+@click.option("--grant", is_flag=True, help="Give it again after a withdrawal.")
+@click.option("--withdraw", is_flag=True, help="Stop collection, and erase the private readings.")
+@click.option("--dimension", "dimensions", multiple=True, help="Cover only these. `*` is all.")
+@click.option("--context", "contexts", multiple=True, help="Cover only these. `*` is all.")
+@click.option("--since", metavar="TIME", help="When it begins.")
+@click.option("--until", metavar="TIME", help="When it ends.")
+@click.option("--up-to", type=_RUNGS, metavar="RUNG", help="The most forceful response. `record` turns feedback off.")
+def consent(entity: str, grant: bool, withdraw: bool, **given: Any) -> None:
+    """Show, change or withdraw the consent to observe an entity."""
+    from coherence_git.sentinel import consenting
+
+    here = sentinel_workspace()
+    covered = {key: list(value) if isinstance(value, tuple) else value for key, value in given.items() if value}
+    if withdraw and (grant or covered):
+        raise InputError("--withdraw takes back all of the consent", "give it alone")
+    if withdraw:
+        document, erased = consenting.withdraw(here, entity)
+        shared = len(here.store.index.tagged("reading", [entity]))
+        lines = [f"Consent is withdrawn, and collection has stopped. Erased {counted(erased, 'private reading')}."]
+        if shared:
+            lines.append(
+                f"The data branch still holds {counted(shared, 'shared reading')}: see `git coherence help purge`."
+            )
+        emit({**document, "erased": erased, "shared_readings": shared}, lines)
+        return
+    document = consenting.consent_for(here, entity)
+    if document.get("withdrawn") and covered and not grant:
+        raise InputError("this consent is withdrawn", "add --grant to give it again")
+    if grant or covered:
+        document = consenting.grant(here, entity, covered)
+    what, where = (listed(document.get(key, ["*"]), 12).replace("*", "all") for key in ("dimensions", "contexts"))
+    limits = "".join(
+        f"; {key.replace('_', ' ')} {document[key]}" for key in ("since", "until", "up_to") if key in document
+    )
+    granted = f"{document['granted_by']} consents. Dimensions: {what}; contexts: {where}{limits}."
+    emit(document, ["Consent is withdrawn." if document.get("withdrawn") else granted])
+
+
+def _emit_defined(defined: "Defined") -> None:
+    from coherence_git.sentinel.library import reference
+
+    stored, proposal = [reference(document) for document in defined.stored], defined.proposal
+    lines: list[Line] = [f"Defined {name}" for name in stored] or ["Nothing has changed."]
+    if proposal:
+        waits = "waits for the authority's approval" if proposal.status == "open" else f"was {proposal.status} before"
+        lines = [["This change ", waits, ", as ", ident(proposal.id)], next_step(f"proposal show {proposal.id}")]
+    emit({"defined": stored, "proposal": proposal and proposal.id}, lines)
+
+
+COMMANDS = (bind, define, show, consent)

@@ -1,0 +1,52 @@
+"""Removing particular objects from the object store.
+
+`git gc --prune=now` would also take the user's own unreachable work, and anything that a running git has just written.
+"""
+
+import shutil
+from collections.abc import Set
+from pathlib import Path
+
+from coherence_git.git.repository import Repository
+
+
+def objects_of(repo: Repository, tip: str | None) -> set[str]:
+    return set(repo.git.text("rev-list", "--objects", "--no-object-names", tip).split()) if tip else set()
+
+
+def clear_reflog(repo: Repository, ref: str) -> None:
+    if repo.git.text("reflog", "show", "--format=%H", ref, "--", ok=(0, 128)):
+        repo.git.run("reflog", "expire", "--expire=all", ref)
+
+
+def is_any_commit_reachable(repo: Repository, oids: Set[str]) -> bool:
+    return not oids.isdisjoint(repo.git.text("rev-list", "--all", "--reflog").split())
+
+
+def erase_objects(repo: Repository, oids: Set[str]) -> None:
+    """The caller must know that nothing reaches them."""
+    repo.close()
+    repo.__dict__.pop("objects", None)
+    for oid in oids:
+        (repo.objects_dir / oid[:2] / oid[2:]).unlink(missing_ok=True)
+    for index in sorted((repo.objects_dir / "pack").glob("*.idx")):
+        listing = repo.git.run("show-index", f"--object-format={repo.object_format}", stdin=index.read_bytes())
+        packed = [line.split()[1] for line in listing.decode().splitlines()]
+        if not oids.isdisjoint(packed):
+            _replace_pack(repo, index, [oid for oid in packed if oid not in oids])
+    # These caches would name commits that are gone. Git's next maintenance writes them again.
+    (repo.objects_dir / "info" / "commit-graph").unlink(missing_ok=True)
+    shutil.rmtree(repo.objects_dir / "info" / "commit-graphs", ignore_errors=True)
+
+
+def _replace_pack(repo: Repository, index: Path, kept: list[str]) -> None:
+    folder = index.parent
+    if kept:
+        names = repo.git.text("pack-objects", "-q", str(folder / "pack"), stdin="".join(f"{oid}\n" for oid in kept))
+        for marker in filter(Path.exists, map(index.with_suffix, (".keep", ".promisor"))):
+            for name in names.split():
+                shutil.copyfile(marker, folder / f"pack-{name}{marker.suffix}")
+    shutil.rmtree(folder / "multi-pack-index.d", ignore_errors=True)
+    for file in (*folder.glob("multi-pack-index*"), index, *folder.glob(f"{index.stem}.*")):
+        file.unlink(missing_ok=True)
+    (repo.objects_dir / "info" / "packs").unlink(missing_ok=True)
