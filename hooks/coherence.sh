@@ -1,6 +1,6 @@
 #!/bin/sh
 # Called by git's hooks with the hook's name and its arguments: spool the event, start one detached worker, exit 0.
-# Only pre-commit can fail. Everything before the worker starts is on the commit's clock, so it uses shell builtins.
+# Only the two strict hooks can fail. Everything before the worker starts is on the commit's clock, so it uses builtins.
 
 set +eumC
 python=@PYTHON@
@@ -37,8 +37,15 @@ pre-commit)
     [ $? -ne 10 ]
     exit
     ;;
+commit-msg)
+    [ $# -gt 0 ] && [ -n "$(git ls-tree refs/heads/coherence/data records/guard 2>/dev/null)" ] || exit 0
+    "$@" hook commit-msg "$argument"
+    [ $? -ne 10 ]
+    exit
+    ;;
 pre-push)
-    [ $# -eq 0 ] || "$@" sync --on-push "$argument" >&2
+    # Sync's own push runs this hook too.
+    [ $# -eq 0 ] || [ -n "$COHERENCE_SYNCING" ] || "$@" sync --on-push "$argument" >&2
     exit 0
     ;;
 esac

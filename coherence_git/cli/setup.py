@@ -21,7 +21,9 @@ from coherence_git.watch.setup import purge, set_up
 
 
 @command("init", example="init --strict")
-@click.option("--strict", is_flag=True, help="Also add a pre-commit hook that refuses an invalid checkpoint.")
+@click.option(
+    "--strict", is_flag=True, help="Also refuse commits with an invalid checkpoint, or against an approved rule."
+)
 @click.option("--no-hooks", is_flag=True, help="Install no hooks. Commands still catch up by themselves.")
 @click.option("--sync-on-push", is_flag=True, help="Also add a pre-push hook that syncs the records.")
 @click.option("--hook-files", is_flag=True, help="Edit the hooks folder, even a tracked or shared one, on any git.")

@@ -35,7 +35,13 @@ COHERENCE_INPUT
 $coherence_input
 COHERENCE_INPUT
 """
-_ENDINGS = {"post-rewrite": _SHARING_INPUT, "pre-push": _SHARING_INPUT, "pre-commit": "{call} || exit 1\n"}
+_REFUSING = "{call} || exit 1\n"
+_ENDINGS = {
+    "post-rewrite": _SHARING_INPUT,
+    "pre-push": _SHARING_INPUT,
+    "pre-commit": _REFUSING,
+    "commit-msg": _REFUSING,
+}
 
 
 def hook_lines(event: str) -> str:

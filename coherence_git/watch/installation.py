@@ -18,9 +18,9 @@ from coherence_git.watch.hook_files import SCRIPT, add_our_lines, can_edit_in_pl
 from coherence_git.watch.managers import calls_us, manager_calls_us, manager_of, owners_file
 
 AFTER_THE_FACT = ("post-commit", "post-merge", "post-rewrite", "post-applypatch")
-STRICT = "pre-commit"
+STRICT = ("pre-commit", "commit-msg")
 ON_PUSH = "pre-push"
-_EVENTS = (*AFTER_THE_FACT, STRICT, ON_PUSH)
+_EVENTS = (*AFTER_THE_FACT, *STRICT, ON_PUSH)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def install_hooks(
 ) -> Installation:
     """Hooks that were asked for earlier stay. `in_files` is leave to edit the hooks folder, whoever owns it."""
     receipt = _read_receipt(repo)
-    wanted = {*AFTER_THE_FACT, *receipt.events, *[STRICT] * strict, *[ON_PUSH] * sync_on_push}
+    wanted = {*AFTER_THE_FACT, *receipt.events, *STRICT * strict, *[ON_PUSH] * sync_on_push}
     events = tuple(event for event in _EVENTS if event in wanted)
     receipt = replace(receipt, events=events, python=sys.executable, in_files=in_files or receipt.in_files)
     template = (shipped("hooks") / Path(SCRIPT).name).read_bytes()

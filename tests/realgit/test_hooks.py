@@ -224,6 +224,17 @@ def test_strict_starts_python_only_for_a_staged_checkpoint(project, tmp_path):
     assert calls().count("hook pre-commit") == 1
 
 
+def test_strict_shows_the_message_to_python_only_where_there_are_rules(project, tmp_path):
+    python, calls = stand_in(tmp_path, '[ "$5" != commit-msg ] || exit 10')
+    init_with_python(project, python, "--strict")
+    project.commit()
+    project.git("switch", "-q", "coherence/data")
+    project.commit({"records/guard/rule.md": ""}, "Add a rule", "--no-verify")
+    project.git("switch", "-q", "main")
+    assert project.spawn("git", "commit", "--allow-empty", "-m", "Refused").code == 1
+    assert [call for call in calls() if "commit-msg" in call] == ["hook commit-msg .git/COMMIT_EDITMSG"]
+
+
 def test_strict_leaves_an_existing_hook_its_say(project):
     script(project.path / ".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n")
     init_spooling(project, "--strict")

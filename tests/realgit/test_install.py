@@ -80,7 +80,7 @@ def test_init_twice_changes_nothing_and_uninstall_leaves_nothing(project, has_fo
     before = setup_of(project)
     project.run("init", "--strict", "--sync-on-push")
     installed = setup_of(project)
-    assert project.json("init")["hooks"] == [*EVENTS, "pre-commit", "pre-push"]
+    assert project.json("init")["hooks"] == [*EVENTS, "pre-commit", "commit-msg", "pre-push"]
     assert setup_of(project) == installed
     project.run("uninstall")
     assert setup_of(project) == before
