@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO
 
 from coherence_git.errors import EnvironmentFailure, InputError
@@ -22,6 +23,7 @@ SYNCING_VARIABLE = "COHERENCE_SYNCING"
 
 _DEFAULT_TIMEOUT_SECONDS = 60
 _POLL_SECONDS = 0.02
+_QUIET_SECONDS = 2
 _NOTHING_ELSE = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=")
 _PROGRESS = re.compile(r"\d+% \(|objects: \d+|Total \d+|Delta compression|^(To|From) |^hint:|failed to push some")
 _NEEDS_A_PERSON = re.compile(r"prompts disabled|Host key verification|Permission denied \(|Authentication failed")
@@ -80,7 +82,7 @@ def push(
     """Move the remote's refs to these commits, together where it can. Only a ref with a lease is forced."""
     options = ["--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no"]
     options += [f"--force-with-lease={ref}:{expected or ''}" for ref, expected in (leases or {}).items()]
-    options += [] if verify else ["--no-verify"]
+    options += [] if verify and repo.config_flag("coherence.syncVerify", default=True) else ["--no-verify"]
     settings = [f"remote.{remote}.mirror=false"] if f"remote.{remote}.mirror" in repo.config else []
     refspecs = [f"{commit}:{ref}" for ref, commit in refs.items()]
     try:
@@ -110,7 +112,7 @@ def _talk(
         environment["GIT_TERMINAL_PROMPT"] = "0"
     configured = [word for setting in ("core.fsync=objects,reference", *settings) for word in ("-c", setting)]
     # Files rather than pipes: an ssh control master keeps its descriptors open long after git has gone.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.NamedTemporaryFile() as err:
         given.write(encode("".join(f"{line}\n" for line in stdin)))
         given.seek(0)
         process = subprocess.Popen(
@@ -123,7 +125,8 @@ def _talk(
             start_new_session=not can_ask,
         )
         try:
-            has_ended = _wait(process, err, patience)
+            with Path(err.name).open("rb", buffering=0) as messages:
+                has_ended = _wait(process, messages, patience)
         finally:
             _stop(process)
         out.seek(0)
@@ -147,15 +150,20 @@ def _timeout(repo: Repository) -> float:
     raise InputError(f"git config coherence.syncTimeout is {value!r}", "set it to a number of seconds")
 
 
-def _wait(process: "subprocess.Popen[bytes]", progress: IO[bytes], patience: float | None) -> bool:
-    """False when nothing has been printed for too long."""
-    size, since = 0, time.monotonic()
-    while patience is None or time.monotonic() - since < patience:
+def _wait(process: "subprocess.Popen[bytes]", messages: IO[bytes], patience: float | None) -> bool:
+    """False when git has been silent for longer than `patience`. With none, a person is watching."""
+    started = last_heard = time.monotonic()
+    while patience is None or time.monotonic() - last_heard < patience:
         with suppress(subprocess.TimeoutExpired):
             process.wait(_POLL_SECONDS)
+        if patience and messages.read():
+            last_heard = time.monotonic()
+        elif not patience and time.monotonic() - started > _QUIET_SECONDS:
+            # It may be progress, or a request to touch a security key.
+            sys.stderr.buffer.write(messages.read())
+            sys.stderr.flush()
+        if process.returncode is not None:
             return True
-        if (now := os.fstat(progress.fileno()).st_size) != size:
-            size, since = now, time.monotonic()
     return False
 
 
@@ -179,6 +187,7 @@ def _failure(remote: str, error: GitError, command: str, stdout: str) -> Transpo
         reason = next((refusal for refusal in refusals if "atomic" not in refusal), refusals[0])
         return PushRejected(f"{remote} refused the push: {reason}{f': {words}' if words else ''}", error.remedy)
     if command == "push" and "failed to push some refs" in error.stderr and "fatal:" not in error.stderr:
-        return TransportError(f"a pre-push hook refused the push{f': {words}' if words else ''}", "see --no-verify")
+        remedy = "to skip it, pass --no-verify or set coherence.syncVerify to false"
+        return TransportError(f"a pre-push hook refused the push{f': {words}' if words else ''}", remedy)
     remedy = error.remedy or (_CREDENTIALS_REMEDY if _NEEDS_A_PERSON.search(error.stderr) else "nothing here is lost")
     return TransportError(f"cannot {'push to' if command == 'push' else 'fetch from'} {remote}: {words}", remedy)

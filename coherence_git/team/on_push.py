@@ -41,8 +41,8 @@ def before_push(remote: str, hook_input: str) -> str | None:
         return None
     try:
         repo = Repository.discover()
-        # Code goes to forks and deploy targets too. The records go to one place, after a push there or to origin.
-        if remote not in (default_remote_name(repo), "origin"):
+        # Code goes to forks and deploy targets too, and the records must not follow it there.
+        if remote != default_remote_name(repo) and "coherence.remote" not in repo.config:
             return None
         push = _find_push()
         if push is None:

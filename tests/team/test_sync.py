@@ -200,6 +200,9 @@ def test_refusals_are_explained(one, hub):
     script(one.path / ".git/hooks/pre-push", "echo 'Tests failed' >&2; exit 1")
     assert "a pre-push hook refused the push: Tests failed" in one.run("sync", code=3).err
     assert one.json("sync", "--no-verify")["sent"] == 1
+    one.git("config", "coherence.syncVerify", "false")
+    ask(one, "And again?")
+    assert one.json("sync")["sent"] == 1
 
 
 def test_bad_remotes(project, tmp_path):
