@@ -1,6 +1,5 @@
 """Fetching and pushing, through git's own transport and credentials."""
 
-import os
 import re
 import subprocess
 import sys

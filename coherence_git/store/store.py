@@ -71,6 +71,11 @@ class Store:
     def exists(self) -> bool:
         return self.tip is not None
 
+    @property
+    def is_writing(self) -> bool:
+        """Whether records added now will be written, and not only rehearsed."""
+        return self._is_locked
+
     @cached_property
     def index(self) -> Index:
         if self.exists and os.access(self.repo.common_dir, os.W_OK):

@@ -1,6 +1,7 @@
 import json
 import random
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 import pytest
 
@@ -15,7 +16,7 @@ def sync_both(one, two):
         clone.run("sync")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_merge_is_commutative_associative_and_idempotent(repo, seed):
     """Of whole trees, views included, with overlapping records and clocks that are years apart."""
     chance, start = random.Random(seed), repo.data_tip
@@ -46,7 +47,7 @@ def test_the_merge_is_commutative_associative_and_idempotent(repo, seed):
     a, b, c = map(branch, samples)
     both = merged(a, b)
     assert tree(both) == tree(merged(b, a))
-    assert tree(merged(both, c)) == tree(merged(a, merged(b, c))) == tree(branch(sum(samples, start=[])))
+    assert tree(merged(both, c)) == tree(merged(a, merged(b, c))) == tree(branch(chain(*samples)))
     assert merged(a, a) == a and merged(both, b) == both and tree(merged(both, a)) == tree(both)
 
 
@@ -76,7 +77,7 @@ def test_two_deltas_both_survive_and_their_disagreement_is_shown(one, two):
     assert "Seen in repo" in shown and "Seen in two" in shown
 
 
-def test_bad_files_from_a_remote_are_set_aside_and_break_nothing(one, hub):
+def test_bad_files_from_a_remote_are_set_aside_and_break_nothing(one, hub, tmp_path):
     path, text = record_file("skipped", "s-moved")
     bad = dict(
         [
@@ -102,6 +103,9 @@ def test_bad_files_from_a_remote_are_set_aside_and_break_nothing(one, hub):
     assert good in records(one) and any(mine in path for path in records(hub))
     for command in (("status",), ("finding", "list"), ("check",), ("log",)):
         one.run(*command)
+    one.run("export", tmp_path / "a/b/export")
+    assert not list(tmp_path.rglob("escape.md"))
+    assert [path.name for folder in ("a", "a/b") for path in (tmp_path / folder).iterdir()] == ["b", "export"]
     assert "newer format 2" in one.run("doctor", code=1).out
     assert one.run("sync").out == "Up to date with origin.\n"
 

@@ -115,3 +115,13 @@ def test_invalid_files_can_be_purged_and_newer_ones_stay(one, hub):
     commit_files(hub, {newer: text, "records/junk": "junk"})
     one.run("purge", "--set-aside")
     assert records(hub) == before | {newer}
+
+
+def test_another_clone_can_read_it_back_until_it_clears_its_own_disk(one, two, hub, leak):
+    one.run("purge", leak)
+    two.run("sync")
+    assert SECRET in two.git("log", "-p", "coherence/data@{1}")
+    two.run("purge", leak, "--local")
+    two.git("gc", "-q", "--prune=now")
+    assert SECRET not in two.git("cat-file", "--batch-all-objects", "--batch")
+    assert not two.json("sync")["pushed"] and tips(two) == tips(hub)
