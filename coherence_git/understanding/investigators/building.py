@@ -13,11 +13,12 @@ from coherence_git.understanding.investigators.model import Answer, Fact, Invest
 
 _CI_FILE = re.compile(r"(?:\.github/workflows/[^/]+|\.gitlab-ci|\.circleci/config|\.travis|azure-pipelines)\.ya?ml")
 _CI_COMMAND = re.compile(
-    r"\s*(?:- +)?(?:(?:run|script|command): +)?[\"']?"
+    r"\s*(?:- +)?(?:(?:run|script|command): +)?(?P<quote>[\"']?)"
     r"(?P<command>(?:(?:uv|poetry|hatch|pdm) run .*?|python3? -m |npx |\./)?"
     r"(?:pytest|tox|nox|unittest|mypy|ruff|jest|vitest|mvnw?|gradlew?|make|just|ctest|cmake|bazel"
     r"|(?:go|cargo|dotnet|swift|mix|uv|deno) (?:\+\S+ )?(?:test|build|vet|clippy|nextest)|bundle exec (?:rake|rspec)"
-    r"|(?:npm|pnpm|yarn|bun) (?:run )?(?:test|build|lint|[\w-]*check)[\w:-]*)(?: .*)?)$"
+    r"|(?:npm|pnpm|yarn|bun) (?:run )?(?:test|build|lint|[\w-]*check)[\w:-]*)(?: .*?)?)"
+    r"(?P=quote)[ \\]*$"
 )
 _USUAL_TASKS = ("build", "test", "check", "lint", "start", "dev", "all", "install", "mvn")
 _TASK_FILES = ("Makefile", "GNUmakefile", "justfile", "Justfile")
@@ -78,8 +79,7 @@ def _ci_commands(inquiry: Inquiry) -> list[tuple[str, dict[str, int]]]:
         commands: dict[str, int] = {}
         for number, line in enumerate(inquiry.text(path).split("\n"), start=1):
             if (match := _CI_COMMAND.match(line[:500])) and not re.fullmatch(r"\s*- +\w+\s*", line):
-                is_quoted = line[: match.start("command")].endswith(("'", '"'))
-                commands.setdefault(match["command"].rstrip(" \\")[: -1 if is_quoted else None], number)
+                commands.setdefault(match["command"], number)
         if commands:
             files.append((path, commands))
     return sorted(files, key=lambda file: not re.search(r"test|tox|\bci\b", f"{file[0]} {' '.join(file[1])}"))[:3]

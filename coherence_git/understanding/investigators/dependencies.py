@@ -10,12 +10,13 @@ from coherence_git.reading import MIB
 from coherence_git.text import counted, listed, one_line
 from coherence_git.understanding.investigators.inquiry import Inquiry
 from coherence_git.understanding.investigators.manifests.catalogue import manifests, read_manifest
-from coherence_git.understanding.investigators.manifests.model import LISTED, RUNTIME, Entry
+from coherence_git.understanding.investigators.manifests.model import LISTED, RUNTIME, Entry, Manifest
 from coherence_git.understanding.investigators.model import Answer, Fact, Investigator, Lead, cite_commit, day_of, names
 
 _MAX_MANIFESTS = 4
 _MAX_REVISIONS = 2000
 _MAX_PARSED_BYTES = 16 * MIB
+_MAX_RENAMES = 5
 _GROUPS = 4
 _IN_A_CLAIM = 6
 
@@ -38,6 +39,25 @@ def _leads(inquiry: Inquiry) -> Iterator[Lead]:
         yield Lead.about("dependencies", declared, wording, path)
 
 
+def _revisions(inquiry: Inquiry, path: str) -> Iterator[tuple[Commit, str, str]]:
+    """The commits that changed a file, newest first and through renames, with its names after and before each."""
+    most = min(_MAX_REVISIONS, _MAX_PARSED_BYTES // len(inquiry.text(path)))
+    commits = inquiry.commits(paths=[path], most=most)
+    for _ in range(_MAX_RENAMES):
+        old_name = path
+        for commit in commits:
+            is_new = commit.parents and not CommitSnapshot(inquiry.repo, commit.first_parent).blob_id(path)
+            changes = [change for _, found in inquiry.changes([commit] if is_new else []) for change in found]
+            old_name = next((c.old_path for c in changes if c.new_path == path and c.old_path), path)
+            yield commit, path, old_name
+            if old_name != path:
+                commits = inquiry.commits(commit.parents[0], paths=[old_name], most=most)
+                break
+        if old_name == path:
+            return
+        path = old_name
+
+
 def _last_changes(inquiry: Inquiry, path: str, entries: Sequence[Entry]) -> tuple[Mapping[Entry, Commit], str]:
     """The newest commit that gave each its present version, and what to say of those for which none was found."""
     if inquiry.repo.is_partial:
@@ -45,18 +65,18 @@ def _last_changes(inquiry: Inquiry, path: str, entries: Sequence[Entry]) -> tupl
 
     @cache
     def declared(blob: str | None) -> set[tuple[str, str]] | None:
-        manifest = read_manifest(path, inquiry.text_of(blob))
-        return {(entry.name, entry.value) for entry in manifest.dependencies} if manifest else None if blob else set()
+        """None for a revision that cannot be parsed."""
+        manifest = read_manifest(path, inquiry.text_of(blob)) if blob else Manifest("")
+        return {(entry.name, entry.value) for entry in manifest.dependencies} if manifest else None
 
     changes: dict[Entry, Commit] = {}
     oldest = None
-    for commit in inquiry.commits(paths=[path], most=min(_MAX_REVISIONS, _MAX_PARSED_BYTES // len(inquiry.text(path)))):
+    for commit, name, old_name in _revisions(inquiry, path):
         oldest = commit
         if len(changes) == len(entries) or (inquiry.repo.is_shallow and not commit.parents):
             break
-        new, old = (
-            declared(CommitSnapshot(inquiry.repo, at).blob_id(path)) for at in (commit.oid, commit.first_parent)
-        )
+        new = declared(CommitSnapshot(inquiry.repo, commit.oid).blob_id(name))
+        old = declared(CommitSnapshot(inquiry.repo, commit.first_parent).blob_id(old_name))
         gained = new - old if new and old is not None else set()
         changes = {entry: commit for entry in entries if (entry.name, entry.value) in gained} | changes
     return changes, f"{day_of(oldest)} or earlier" if oldest else "not dated"
@@ -101,7 +121,7 @@ def _facts(inquiry: Inquiry, path: str, entries: Sequence[Entry]) -> Iterator[Fa
             text = f"{group[0].upper()}{group[1:]}, with the day of the last change: {', '.join(map(dated, batch))}"
             commits = [cite_commit(changes[entry]) for entry in batch if entry in changes and len(batch) <= 3]
             yield Fact(text + (f", and {left:,} that are no older" if left else ""), [*cite(batch), *commits])
-    if rest := [entry for members in list(groups.values())[_GROUPS:] for entry in members]:
+    if rest := list({entry.name: entry for members in list(groups.values())[_GROUPS:] for entry in members}.values()):
         yield Fact(
             f"In other groups: {listed([dated(entry) for entry in rest], _IN_A_CLAIM)}", cite(rest[:_IN_A_CLAIM])
         )

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import weakref
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, wraps
@@ -11,6 +12,7 @@ from coherence_git.citations.pin import join_citation
 from coherence_git.citations.tracking.model import CONTEXT_LINES, split_lines
 from coherence_git.errors import InputError
 from coherence_git.git.history import Commit, FileChange, changes_between, changes_of, list_commits
+from coherence_git.git.objects import MissingObject
 from coherence_git.git.process import GitError
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.reading import MIB, decode_text
@@ -45,12 +47,14 @@ class Inquiry:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.repo = workspace.repo
+        if self.repo.is_partial:
+            # It would otherwise fetch the past, blob by blob, to answer a question about it.
+            self.repo = replace(self.repo, git=self.repo.git.offline())
+            weakref.finalize(self, self.repo.close)
         self.commit = workspace.head.commit
         self.snapshot = CommitSnapshot(self.repo, self.commit)
         self.memory: dict[Hashable, Any] = {}
         self._texts: dict[str, str] = {}
-        # A partial clone would otherwise fetch the past to answer a question about it.
-        self._offline = replace(self.repo, git=self.repo.git.offline())
 
     @cached_property
     def surface(self) -> Surface:
@@ -79,6 +83,8 @@ class Inquiry:
             recent = (path for edit in self.history for path in edit.paths if path in self.languages)
             chosen = set(list(dict.fromkeys((*recent, *paths)))[:MAX_FILES])
             paths = [path for path in paths if path in chosen]
+        if self.repo.is_partial:
+            paths = [path for path in paths if self.snapshot.size(path) is not None]
         return [path for path in paths if (info := self.surface.describe(path)) and info.kind in ("source", "test")]
 
     @property
@@ -89,7 +95,8 @@ class Inquiry:
     def scope(self) -> str:
         """What a summary must add when it speaks of files that were not all read."""
         if not self.is_large:
-            return ""
+            absent = self.repo.is_partial and sum(self.snapshot.size(path) is None for path in self.languages)
+            return f" ({counted(absent, 'code file')} not in this clone)" if absent else ""
         return f" (read {len(self.scanned):,} of {counted(len(self.languages), 'code file')}, last changed first)"
 
     @property
@@ -104,7 +111,10 @@ class Inquiry:
         return self._texts[path]
 
     def text_at(self, commit: str | None, path: str) -> str:
-        return self.text_of(CommitSnapshot(self.repo, commit).blob_id(path))
+        try:
+            return self.text_of(CommitSnapshot(self.repo, commit).blob_id(path))
+        except MissingObject:
+            return ""
 
     def text_of(self, blob: str | None) -> str:
         if blob is None or (self.repo.objects.size(blob) or 0) > MAX_READ_BYTES:
@@ -132,7 +142,7 @@ class Inquiry:
         wanted = revisions or filter(None, [self.commit])
         try:
             options = ("--no-merges", "--date-order", f"--max-count={most}")
-            return list_commits(self._offline, wanted, *options, paths=list(paths))
+            return list_commits(self.repo, wanted, *options, paths=list(paths))
         except GitError:
             return []
 
@@ -140,7 +150,7 @@ class Inquiry:
         """Where a shallow clone ends, every file would seem new, so that commit is left out."""
         whole = [commit for commit in commits if commit.parents or not self.repo.is_shallow]
         try:
-            changes = changes_of(self._offline, whole)
+            changes = changes_of(self.repo, whole)
         except GitError:
             return []
         return [(commit, changes[commit.oid]) for commit in whole]
@@ -158,9 +168,11 @@ class Inquiry:
 
     def name_at(self, commit: str, path: str) -> str:
         """What a file of HEAD was called at an earlier commit."""
-        if not self.commit or CommitSnapshot(self.repo, commit).blob_id(path):
+        try:
+            is_same = CommitSnapshot(self.repo, commit).blob_id(path)
+            changes = changes_between(self.repo, commit, self.commit) if self.commit and not is_same else []
+        except (GitError, MissingObject):
             return path
-        changes = changes_between(self._offline, commit, self.commit)
         return next((change.old_path for change in changes if change.new_path == path and change.old_path), path)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from coherence_git.questions.concerns import concerns_of
 from coherence_git.questions.model import Question
 from coherence_git.store.secrets import looks_secret
 from coherence_git.understanding.investigators import (
@@ -20,9 +21,9 @@ from coherence_git.understanding.investigators import (
     testing,
     todos,
 )
-from coherence_git.understanding.investigators.inquiry import Inquiry, holds_credential
+from coherence_git.understanding.investigators.inquiry import Inquiry, holds_credential, remembered
 from coherence_git.understanding.investigators.model import Investigator, Lead
-from coherence_git.understanding.investigators.renewal import renewals, replaced_by
+from coherence_git.understanding.investigators.renewal import Renewal, renewals, replaced_by
 
 __all__ = ["Inquiry", "Lead", "can_investigate", "investigate", "leads"]
 
@@ -56,14 +57,23 @@ def leads(inquiry: Inquiry) -> Iterator[Lead]:
     yield from (lead for investigator in STANDARD for lead in investigator.leads(inquiry) if lead.id not in urgent)
 
 
+@remembered
+def _renewable(inquiry: Inquiry) -> list[tuple[Renewal, Investigator]]:
+    pairs = ((renewal, each) for renewal in renewals(inquiry) for each in STANDARD if each.topic == renewal.lead.topic)
+    return [(renewal, each) for renewal, each in pairs if each.answer(inquiry, renewal.question)]
+
+
 def _renewing_leads(inquiry: Inquiry) -> Iterator[Lead]:
-    for renewal, question in renewals(inquiry):
-        investigator = next((each for each in STANDARD if each.topic == renewal.topic), None)
-        if investigator and investigator.answer(inquiry, question):
-            # Where the change also makes for a new question, that one alone is asked.
-            same = (lead for lead in investigator.leads(inquiry) if lead.paths == renewal.paths)
-            new = next((lead for lead in same if not inquiry.workspace.store.index.has_ended(lead.id)), None)
-            yield replace(new, wording=replace(new.wording, priority="high")) if new else renewal
+    for renewal, investigator in _renewable(inquiry):
+        # Where the change also makes for a new question, that one alone is asked.
+        same = (lead for lead in investigator.leads(inquiry) if lead.paths == renewal.lead.paths)
+        new = next((lead for lead in same if not inquiry.workspace.store.index.has_ended(lead.id)), None)
+        yield replace(new, wording=replace(new.wording, priority="high")) if new else renewal.lead
+
+
+def _will_be_renewed(inquiry: Inquiry, question: Question) -> bool:
+    renewed = {renewal.finding for renewal, _ in _renewable(inquiry)}
+    return all(concern.scope in renewed for concern in concerns_of(question.asked))
 
 
 def can_investigate(inquiry: Inquiry, question: Question) -> bool:
@@ -73,6 +83,8 @@ def can_investigate(inquiry: Inquiry, question: Question) -> bool:
 def investigate(inquiry: Inquiry, question: Question) -> dict[str, Any] | None:
     """A finding as input, cited at HEAD with paths from the top. None when there is nothing true and new to say."""
     investigator = _investigator_for(question)
+    if investigator is stale.STALE and _will_be_renewed(inquiry, question):
+        return None
     answer = investigator and investigator.answer(inquiry, question)
     if not (investigator and answer):
         return None

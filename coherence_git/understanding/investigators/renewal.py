@@ -1,6 +1,7 @@
 """Keeping one finding for each standard question: a new answer replaces the one that a built-in investigator gave."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from coherence_git.questions.model import Question, Wording
 from coherence_git.questions.queue import Queue
@@ -8,6 +9,14 @@ from coherence_git.text import one_line
 from coherence_git.understanding.findings import Finding, flagged_findings, live_findings
 from coherence_git.understanding.investigators.inquiry import Inquiry
 from coherence_git.understanding.investigators.model import BUILT_IN, Lead
+
+
+class Renewal(NamedTuple):
+    """A stale finding that was computed, the question that it answered, and a lead to compute it again."""
+
+    finding: str
+    question: Question
+    lead: Lead
 
 
 def _built_in(inquiry: Inquiry, findings: Iterable[Finding]) -> Iterator[tuple[Finding, Question]]:
@@ -29,8 +38,7 @@ def replaced_by(inquiry: Inquiry, topic: str, question: Question) -> str | None:
     )
 
 
-def renewals(inquiry: Inquiry) -> Iterator[tuple[Lead, Question]]:
-    """For each stale finding that was computed: a lead to compute it again, and the question that it answered."""
+def renewals(inquiry: Inquiry) -> Iterator[Renewal]:
     for finding, question in _built_in(inquiry, flagged_findings(inquiry.workspace.vantage)):
         wording = Wording(
             f'What is the answer now, in place of {finding.id} ("{one_line(finding.summary, 100)}")?',
@@ -38,4 +46,5 @@ def renewals(inquiry: Inquiry) -> Iterator[tuple[Lead, Question]]:
             f"Investigate {question.id} again, and supersede the finding.",
             "high",
         )
-        yield Lead.about(str(finding.record.get("topic")), finding.id, wording, *question.paths), question
+        lead = Lead.about(str(finding.record.get("topic")), finding.id, wording, *question.paths)
+        yield Renewal(finding.id, question, lead)

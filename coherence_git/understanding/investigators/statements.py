@@ -23,9 +23,12 @@ _PHRASES: dict[Kind, re.Pattern[str]] = {
         r"|waiting (?:on|for)|held up by|on hold until)",
         re.IGNORECASE,
     ),
-    "commitment": re.compile(r"\b(?:promised?|committed to(?! (?:main|master|git|the repo))|owes?)\b", re.IGNORECASE),
+    "commitment": re.compile(
+        r"\b(?:promised|(?:I|we) promise|commit(?:ted|ment) to(?! (?:main|master|git|the repo))|owes?)\b", re.IGNORECASE
+    ),
     "decision": re.compile(
-        r"\b(?:decided|agreed (?:to|on|that)|we(?: have|'ve)? (?:chose|chosen|picked|agreed)|settled on|opted (?:for|to)"
+        r"\b(?:decided|agreed (?:to|on|that)|we(?: have|'ve)? (?:chose|chosen|picked|agreed)|settled on"
+        r"|opted (?:for|to)"
         r"|(?:we(?:'re| are) going|we(?:'ll| will) go|let's go|we went) with|decision (?:is|was))\b",
         re.IGNORECASE,
     ),
@@ -40,7 +43,10 @@ _RECIPIENT = re.compile(
     rf"\b(?:promised?|owes?|told|send|give|email|show|get back to) (?P<a>{_PARTY})"
     rf"|\b(?i:commit(?:ted|ment)|(?:send|deliver|ship|give|email|report|demo)\b[^.;]{{0,80}}?) to (?P<b>{_PARTY})"
 )
-_NOT_A_PARTY = re.compile(r"(?:It|Th(?:is|at|ere|e|ey|ese)|Which|What|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b")
+_NOT_A_PARTY = re.compile(
+    r"(?:It|Th(?:is|at|ere|e|ey|ese)|Which|What|How|Needs?|Due|Thanks|Moved|Going|Trying|Want"
+    r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
+)
 _DOUBT = re.compile(
     r"(?i)(?:\b(?:not|never|no|nothing|nobody|if|whether|unless|once|until|when"
     r"|maybe|might|perhaps|should|to be)\b|n't)"
@@ -161,7 +167,8 @@ def _classify(sentence: str, written: date | None) -> Kind | None:
 
 def _undertaker(sentence: str) -> str | None:
     """Who says, without a condition or a doubt, that they will do something."""
-    will = _WILL.search(sentence)
+    # Minutes leave out the verb: "Dev to send the report".
+    will = _WILL.search(sentence) or re.match(rf"(?P<who>{_NAME}) to (?=[a-z])", sentence)
     if will is None or _NOT_A_PARTY.match(will["who"]) or _DOUBT.search(sentence[: will.start()]):
         return None
     return None if re.match(r" (?:not|never|probably|be)\b", sentence[will.end() :]) else will["who"]

@@ -81,18 +81,21 @@ def _answer_places(inquiry: Inquiry, _: Question) -> Answer | None:
     facts = []
     for home, count in homes.most_common(5):
         inside = sorted((path for path in files if _home(path) == home), key=lambda path: -len(tests.get(path, ())))
-        text = f"{f'In `{home}`' if home else 'Beside the code'}: {counted(count, 'test file')}"
+        place = f"In `{home}`" if home else "Beside the code"
         if most := tests.get(inside[0]):
-            text += f" with {counted(sum(len(tests[path]) for path in inside), 'test')}"
-            text += f", of which `{inside[0]}` has {len(most):,}" if count > 1 else f", `{inside[0]}`"
+            how_many = counted(sum(len(tests[path]) for path in inside), "test")
+            text = f"{place}, {counted(count, 'file')} {agree(count, 'defines', 'define')} {how_many}"
+            text += f", of which `{inside[0]}` has {len(most):,}" if count > 1 else f": `{inside[0]}`"
+            others = sum(_home(p) == home and p not in tests for p in inquiry.scanned if inquiry.kinds[p] == "test")
+            text += f"; in {counted(others, 'other file')} there, no test is recognised" if home and others else ""
         else:
-            text += f", such as `{inside[0]}`"
+            text = f"{place}: {counted(count, 'test file')}, such as `{inside[0]}`"
         facts.append(Fact(text, [inquiry.cite(inside[0], most[0] if most else 1)]))
     where = listed([f"in `{home}`" if home else "beside the code" for home, _ in homes.most_common(2)])
     summary = (
         f"{counted(len(files), 'test file')} {agree(len(files), 'is', 'are')} {'mostly ' * (len(homes) > 2)}{where}"
     )
-    if inquiry.is_large or not tests:
+    if inquiry.scope or not tests:
         # That no test names a module cannot be said of tests that were not read.
         limit = inquiry.scope or (f" (tests in {listed(unread)} are not read)" if unread else "")
         return Answer(f"{summary}; which modules have none was not worked out{limit}", facts)
@@ -113,7 +116,7 @@ def _answer_places(inquiry: Inquiry, _: Question) -> Answer | None:
 def _untested(inquiry: Inquiry) -> list[str]:
     """Longest first. Such a module may still be exercised through another."""
     tests = [path for path in inquiry.scanned if inquiry.kinds[path] == "test"]
-    words = {word for path in tests for word in re.findall(r"[\w$]+", code_of(inquiry, path).bare)}
+    words = {word.lower() for path in tests for word in re.findall(r"[\w$]+", code_of(inquiry, path).bare)}
     test_names = "\n".join(_words(_stem(path)) for path in tests)
     untested = []
     for path, code in readable_code(inquiry, "source"):
@@ -125,7 +128,9 @@ def _untested(inquiry: Inquiry) -> list[str]:
             or import_graph(inquiry).users(path, "test")
         ):
             continue
-        defined = {each.name for each in definitions_of(inquiry, path) if each.is_top_level and each.kind not in VALUES}
+        defined = {
+            each.name.lower() for each in definitions_of(inquiry, path) if each.is_top_level and each.kind not in VALUES
+        }
         if defined and (defined - {"main"}).isdisjoint(words):
             untested.append((-code.text.count("\n"), path))
     return [path for _, path in sorted(untested)]

@@ -30,7 +30,7 @@ _TOP_LEVEL = {
         r"(?:module\.)?exports\.(?P<name>[\w$]+) *= *(?:async +)?(?P<kind>function)",
         r"export +(?P<name>(?P<kind>default))\b(?! +[\w$]+;?$)",
     ],
-    "Go": [r"(?P<kind>func|type|var|const) +(?:\((?:\w+ +)?\*?(?P<owner>\w+)[^)]*\) *)?(?!_ |init\()(?P<name>\w+)"],
+    "Go": [r"(?P<kind>func|type|var|const) +(?:\((?:\w+ +)?\*?(?P<owner>\w+)[^)]*\) *)?(?!_\b|init\()(?P<name>\w+)"],
     "Rust": [_RUST_ITEM, r"(?:unsafe +)?(?P<kind>impl)(?:<.*?>(?= ))? +(?:.* for +)?&?(?:\w+::)*(?P<name>\w+)"],
     "Java": [_JAVA_TYPE],
 }
@@ -102,6 +102,10 @@ def _in_block(
     starts = [n for n in margins if margins[n] == margin]
     for start, end in zip(starts, [*starts[1:], block.stop], strict=False):
         header = lines[start].strip()[:_MAX_HEADER]
+        if family == "Go" and (group := re.fullmatch(r"(const|var|type) \(", header)):
+            members = [f"{group[1]} {line[1:]}" if re.match(r"\t\w", line) else line for line in lines[start + 1 : end]]
+            found = _in_block(family, members, range(len(members)))
+            yield from (each._replace(first=each.first + start + 1, last=each.last + start + 1) for each in found)
         match = next(filter(None, (re.match(p, header) for p in (_MEMBERS if owner else _TOP_LEVEL)[family])), None)
         if match is None:
             continue

@@ -34,6 +34,11 @@ _COMMENTS_AND_STRINGS = {
     # Any other language: the usual comment marks, after a space or at the start of a line.
     "": (r"(?<!\S)(?:(?://|#|--\s|;;|<!--)[^\n]*|/\*.*?(?:\*/|\Z))", _DOUBLE),
 }
+_INTERPOLATION = re.compile(r"(?<=\$\{)([\w.$]+)")
+
+
+def _blank(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 class Code:
@@ -51,7 +56,9 @@ class Code:
         """The text with its comments and strings blanked, and every position kept."""
         parts, end = [], 0
         for token in self._tokens:
-            parts += [self.text[end : token.start()], "\n".join(" " * len(line) for line in token[0].split("\n"))]
+            is_template = self.family == "JavaScript" and token[0][0] == "`"
+            pieces = _INTERPOLATION.split(token[0]) if is_template else [token[0]]
+            parts += [self.text[end : token.start()], *(p if n % 2 else _blank(p) for n, p in enumerate(pieces))]
             end = token.end()
         return "".join(parts) + self.text[end:]
 

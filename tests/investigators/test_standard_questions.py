@@ -1,0 +1,190 @@
+"""The questions that describe a repository as it is."""
+
+import pytest
+
+PYPROJECT = '[project]\nname = "shop"\ndescription = "Sells things"\ndependencies = [\n"{}",\n"rich",\n]\n'
+
+
+def on(day):
+    return dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z")
+
+
+@pytest.mark.parametrize(
+    ("files", "words", "source"),
+    [
+        (
+            {"pyproject.toml": '[project]\nname = "shop"\n[project.scripts]\ns = "a:b"\n'},
+            "`s` (`a:b`)",
+            "pyproject.toml:4",
+        ),
+        ({"package.json": '{"name": "@a/shop",\n"bin": "cli.js"}'}, "`shop` (`cli.js`)", "package.json:2"),
+        ({"go.mod": "module shop\n", "cmd/m.go": "package main\nfunc main() {}\n"}, "starts in", "cmd/m.go:2"),
+        ({"Cargo.toml": '[package]\nname = "shop"\n', "src/main.rs": "fn main() {}\n"}, "starts in", "src/main.rs:1"),
+        ({"App.java": "class App {\n public static void main(String[] a) {}\n}\n"}, "starts in", "App.java:2"),
+    ],
+)
+def test_entry_points(empty, investigate, files, words, source):
+    empty.commit(files)
+    assert investigate(empty, "project").sources(words) == [source]
+
+
+def test_another_language_gets_what_can_be_said_and_no_more(empty, investigate):
+    readme = "<!-- Not for readers at all -->\n# Shop\n[![CI](a)](b)\n\nShop sells [things](x) online.\n"
+    empty.commit({"README.md": readme, "lib/shop.rb": "ENV['KEY'] # TODO: cache it\n", "spec/shop_spec.rb": "it\n"})
+    said = investigate(empty, "project")
+    assert said.finding["status"] == "partial"
+    assert "entry points are not read in Ruby" in said.summary
+    assert said.sources("Shop sells things online.") == ["README.md:5"]
+    assert "tests in Ruby are not read" in investigate(empty, "tests").summary
+    assert "TODO: cache it" in investigate(empty, "todos").text
+    assert investigate(empty, "environment") is None
+
+
+def test_building(empty, investigate):
+    workflow = "jobs:\n  a:\n    steps:\n      - name: make it so\n      - run: npm ci\n      - run: 'npm test'\n"
+    package = '{"scripts": {\n"test": "vitest run"}}'
+    empty.commit({"package.json": package, "Makefile": "A := 1\ndocs:\n", ".github/workflows/ci.yml": workflow})
+    said = investigate(empty, "build")
+    assert said.sources("`test` script runs `vitest run`") == ["package.json:2"]
+    assert said.sources("the target `docs`") == ["Makefile:2"]
+    assert said.sources("runs `npm test`") == [".github/workflows/ci.yml:6"]
+
+
+def test_each_dependency_has_its_own_date(empty, investigate):
+    empty.commit({"pyproject.toml": PYPROJECT.format("httpx>=1")}, env=on("2024-01-01"))
+    empty.commit({"pyproject.toml": PYPROJECT.format("httpx>=2")}, env=on("2024-06-01"))
+    empty.commit({"pyproject.toml": "# Only a comment\n" + PYPROJECT.format("httpx>=2")}, env=on("2025-01-01"))
+    shallow = empty.clone("shallow", "--depth=1")
+    said = investigate(empty, "dependencies")
+    assert said.sources("`rich` (2024-01-01), `httpx` >=2 (2024-06-01)")[:2] == ["pyproject.toml:7", "pyproject.toml:6"]
+    assert "`rich` (2025-01-01 or earlier)" in investigate(shallow, "dependencies").text
+
+
+@pytest.mark.parametrize(("encoding", "newline", "source"), [
+    ("utf-8-sig", "\r\n", "requirements.txt:2"),
+    ("cp1252", "\n", "requirements.txt:2"),
+    ("utf-16", "\r\n", "requirements.txt"),
+    ("utf-8", "\r", "requirements.txt"),
+])  # fmt: skip
+def test_a_manifest_however_it_was_saved(empty, investigate, encoding, newline, source):
+    empty.commit({"requirements.txt": f"# café{newline}rich==1.0{newline}".encode(encoding)})
+    assert investigate(empty, "dependencies").sources("`rich` ==1.0")[0] == source
+
+
+def test_moving_a_manifest_changes_no_dependency(empty, investigate):
+    empty.commit({"old/pyproject.toml": PYPROJECT.format("httpx")}, env=on("2024-01-01"))
+    empty.commit({"old/pyproject.toml": None, "pyproject.toml": PYPROJECT.format("httpx")}, env=on("2025-01-01"))
+    assert "`httpx` (2024-01-01), `rich` (2024-01-01)" in investigate(empty, "dependencies").text
+
+
+def test_environment(empty, investigate):
+    code = "import os\ndef need_env(name):\n    return os.environ[name]\n"
+    code += 'need_env("PORT")\nos.getenv("MODE")\nos.getenv("HOME")\n'
+    empty.commit(
+        {"app.py": code, "README.md": "Set MODE. We SUPPORT it.\n", "CHANGELOG.md": "Add PORT\n", "a.rb": "1\n"}
+    )
+    said = investigate(empty, "environment")
+    assert "3 environment variables by name, of which 1 is undocumented (Ruby not searched)" in said.summary
+    assert said.sources("`PORT`, which no doc names") == ["app.py:4"]
+    assert said.sources("`MODE` is read, and named in `README.md`") == ["app.py:5", "README.md:1"]
+    assert said.sources("the name is computed") == ["app.py:3"]
+
+
+@pytest.mark.parametrize("secret", ["ghp_" + "a1" * 18, "hunter2hunter2"])
+def test_a_secret_is_neither_cited_nor_quoted(empty, investigate, secret):
+    code = f'import os\nos.getenv("DB_PASSWORD", "{secret}")\n# TODO: drop password = "{secret}"\n# TODO: tidy up\n'
+    empty.commit({"app.py": code})
+    assert investigate(empty, "environment").sources("DB_PASSWORD") == ["app.py"]
+    assert "tidy up" in investigate(empty, "todos").text
+    assert secret not in empty.git("log", "-p", "coherence/data")
+
+
+def test_todos(empty, investigate):
+    empty.commit(
+        {
+            "src/a.py": 'x = "# TODO: a string"\n# FIXME: merge this\n# with pay.go\nTODO = 1  # the TODO list\n',
+            "src/pay.go": "package pay\n/* TODO(dev): retry */\n",
+        }
+    )
+    said = investigate(empty, "todos")
+    assert said.summary == "The code has 1 FIXME and 1 TODO comments in 2 files; 1 names another file"
+    assert said.sources("“FIXME: merge this with pay.go”, which points at `src/pay.go`") == ["src/a.py:2-3"]
+    assert said.sources("“TODO(dev): retry”") == ["src/pay.go:2"]
+
+
+def test_modules_without_tests(empty, investigate):
+    empty.commit(
+        {
+            "shop/__init__.py": "from .cart import Cart\n",
+            "shop/cart.py": "class Cart: pass\n",
+            "shop/tax_rate.py": "def rate(): pass\n",
+            "shop/refund.py": "\ndef refund(): pass\n",
+            "tests/test_all.py": "import shop\ndef test_a():\n    shop.cart()  # refund\n",
+            "tests/test_eu_tax_rate.py": "def test_b(): pass\n",
+            "core/src/inline.rs": "fn a() {}\n#[test]\nfn b() {}\n",
+        }
+    )
+    said = investigate(empty, "tests")
+    assert said.summary.endswith("no test refers directly to 1 module")
+    assert said.sources("No test imports `shop/refund.py`") == ["shop/refund.py:2"]
+
+
+def test_skipped_tests_in_each_language(empty, investigate):
+    empty.commit(
+        {
+            "test_a.py": '@pytest.mark.skip(reason="slow")\ndef test_a(): pass\n'
+            "@pytest.mark.skipif(WIN)\ndef test_b(): pass\n",
+            "a.test.ts": "it.skip('pays', () => {})\n// it.skip('gone', () => {})\n",
+            "a_test.go": "func TestA(t *testing.T) {\n\tt.Skip()\n\tif a {\n\t\tt.Skip()\n\t}\n}\n",
+            "src/a.rs": "#[test]\n#[ignore]\nfn big() {}\n",
+            "CartTest.java": "import static a.assumeTrue;\nimport a.Disabled;\n@Test\n@Disabled\nvoid off() {}\n",
+        }
+    )
+    said = investigate(empty, "skipped-tests")
+    assert said.summary == "5 tests or suites are switched off, and 2 skips depend on a condition"
+    assert said.sources("`off` in `CartTest.java`") == ["CartTest.java:4"]
+    assert said.sources("“it.skip('pays')”") == ["a.test.ts:1"]
+
+
+def test_docs_that_no_longer_hold(empty, investigate):
+    readme = (
+        "See `src/old.py` and `src/gone.py`.\n"
+        "Create `src/yours.py`, and read [this](docs/no.md) or [that](src/kept.py).\n"
+        "`src/kept.py` has 50 lines, and `src/` has 2 files.\n`src/` (9 files) builds `out/app.js`.\n"
+    )
+    files = {"src/old.py": "a = 1\n", "src/gone.py": "b\n", "src/kept.py": "c\n", "out/app.js": "1\n"}
+    empty.commit(files | {"README.md": readme, "CHANGELOG.md": "Add `src/gone.py`\n"})
+    moved = empty.commit(
+        {"src/old.py": None, "src/new.py": "a = 1\n", "src/gone.py": None, "out/app.js": None, ".gitignore": "out/\n"}
+    )
+    said = investigate(empty, "docs")
+    assert said.summary == "5 paths or counts in `README.md` no longer hold"
+    assert said.sources("`src/old.py`, which was renamed to `src/new.py`") == ["README.md:1", f"commit:{moved}"]
+    assert said.sources("`src/gone.py`, which was removed")
+    assert said.sources("links to `docs/no.md`") == ["README.md:2"]
+    assert said.sources("`src/kept.py` has 50 lines")[0] == "README.md:3"
+    assert said.sources("`src/` has 9 files")[0] == "README.md:4"
+
+
+def test_history(empty, investigate):
+    body = "".join(f"def kept_{n}(): pass\n" for n in range(9))
+    empty.commit({"src/was.py": body}, env=on("2024-01-01"))
+    empty.commit({"src/was.py": None, "src/a.py": body}, "Rename", env=on("2024-01-02"))
+    for n in range(4):
+        files = {"src/a.py": f"{body}def step_{n}(): pass\n", "src/b.py": f"b = {n}\n"}
+        last = empty.commit(files, f"Step {n}\nof four\n\nCustomers asked for it.", env=on(f"2024-03-0{n + 1}"))
+    assert "6 commits, from 2024-01-01 to 2024-03-04" in investigate(empty, "activity").summary
+    hot = investigate(empty, "hot-spots")
+    assert hot.sources("`src/a.py` changed in 6 of the last 6 commits") == [f"commit:{last}"]
+    assert "4 of the last 4 commits to `src/b.py` also changed `src/a.py`" in investigate(empty, "coupling").text
+    said = investigate(empty, "file-history")
+    assert said.sources("New in `src/a.py`: `step_3`") == ["src/a.py:10"]
+    assert "“Step 3 of four” (2024-03-04), which explains: “Customers asked for it.”" in said.text
+
+
+def test_a_central_module(empty, investigate):
+    users = {f"web/page{n}.ts": "import { pay } from './pay'\n" for n in range(3)}
+    empty.commit(users | {"web/pay.ts": "/**\n * Takes the money. Slowly.\n */\nexport function pay() {}\nlet n = 0\n"})
+    said = investigate(empty, "module")
+    assert said.summary == "`web/pay.ts` offers `pay`; at least 3 files use it"
+    assert said.sources("documented as “Takes the money.”") == ["web/pay.ts:2"]
