@@ -26,7 +26,7 @@ class Block:
     text: str
     line: int
     headings: tuple[str, ...]
-    """Outermost first."""
+    """Outermost first. The first is the guide's title, and is empty if it has none."""
     leads: tuple[str, ...] = ()
     """The line that introduces its list or table, then the items that it is nested in."""
     is_quote: bool = False
@@ -58,7 +58,7 @@ def is_lead_in(text: str) -> bool:
 
 class _Reader:
     def __init__(self) -> None:
-        self._headings: list[tuple[int, str]] = []
+        self._headings = [(1, "")]
         self._lead: tuple[str, ...] = ()
         self._items: list[str] = []
         self._quotes = 0

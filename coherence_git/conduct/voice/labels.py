@@ -30,6 +30,11 @@ _NAMES_WORDS = _any(
     r" verbs nouns adjectives adverbs buzzwords jargon clich[eé]s fillers? openers say palabras frases mots wörter"
     r" begriffe palavras vocabul[aá]rio vocabulaire"
 )
+_HEADS_VOCABULARY = re.compile(
+    r"\b(?:vocab\w*|terminology|lexicon|glossary|we (?:\w+ )?say)\b"
+    r"|^(?:key |our |brand |the )?(?:words?|phrases|terms)\b"
+    r"|^language(?:$| (?:guide|rule|choice|pattern|and|&|do))|(?:and|&) (?:language|words|phrases)$"
+)
 _FORBIDS = _any(
     r"avoid(?:ed|s)? ban(?:ned|s)? forbidden prohibited disallowed never"
     r" (?:black|block|deny|kill|stop|ban)_?list(?:ed)? off.limits off.brand no.go taboo retired discouraged"
@@ -84,6 +89,8 @@ def label_of(text: str, *, among_words: bool = False) -> Label | None:
     if _FORBIDS.search(words):
         if is_wordy or (_IS_A_BAN.search(words) and len(words.split()) < 4):
             return Label("avoid", Firmness.WORDS)
+        if re.search(r"\b(?:do|make|claim|promise)$", words):
+            return Label("avoid", Firmness.CONTRAST)
         return Label("avoid", Firmness.WORDS if among_words and len(words.split()) < 4 else Firmness.PLAIN)
     if _NEGATIVE_MARKS.search(text) or _CONTRASTS.match(words) or re.search(r"\bwe (?:don't|do not)$", words):
         is_named = is_wordy and not words.startswith("no ")
@@ -110,7 +117,9 @@ def is_two_sided(text: str) -> bool:
 
 
 def names_words(text: str) -> bool:
-    return bool(_NAMES_WORDS.search(plain(text)))
+    """Whether it heads a section on vocabulary. `Plain language` and `Use short words` head advice."""
+    words = plain(text)
+    return len(words.split()) < 8 and bool(_HEADS_VOCABULARY.search(words))
 
 
 def is_example(text: str) -> bool:

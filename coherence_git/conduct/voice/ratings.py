@@ -142,6 +142,8 @@ def _rated(block: Block) -> _Rated | None:
         left, right = right, left
     rating = _RATING.search(_RANGE.sub("", _LEGEND.sub("", rest)))
     is_pair = bool(_PAIR.search(text))
+    if rating and not (is_pair or rating[2]) and re.match(r" ?[^\W\d]", rating.string[rating.end() :]):
+        return None  # It counts something, as in `Direct: 3 sentences at most`.
     if rating is None or len(rating.string[: rating.start()].replace("|", " ").split()) > 4:
         return _Rated(block, left, right, None, None) if is_pair and len(text.split("|")[0].split()) < 12 else None
     scale = Scale() if rating[3] else _scale_in(rest)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from coherence_git.conduct.voice.blocks import Block, is_lead_in
-from coherence_git.conduct.voice.entries import Entries, Wording
+from coherence_git.conduct.voice.entries import Entries, Wording, is_kind
 from coherence_git.conduct.voice.labels import (
     Firmness,
     Label,
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 
 def read_words(block: Block) -> Reading:
     titles = (*block.headings, *block.leads)
-    among_words = any(names_words(title) and len(title.split()) < 8 for title in titles[-2:])
+    among_words = any(map(names_words, titles[-2:]))
     wording = Wording(block.text)
     if is_sample(block):
         return Reading(Entries())
@@ -74,7 +74,7 @@ def governing_label(block: Block) -> Label | None:
     for position in reversed(range(len(titles))):
         title = titles[position]
         is_lead = position >= len(block.headings)
-        if is_lead and not (is_lead_in(title) or len(title.split()) < 5):
+        if is_lead and not (is_lead_in(title) or (len(title.split()) < 6 and (label_of(title) or is_kind(title)))):
             return None  # What is nested under an entry explains it.
         above = titles[max(0, position - 2) : position]
         label = label_of(_last_sentence(title) if is_lead else title, among_words=any(map(names_words, above)))
@@ -123,7 +123,9 @@ def _holds_entries(block: Block, wording: Wording, text: str, label: Label, is_l
 def _entry_lines(block: Block) -> list[str]:
     """The lines of a paragraph that has an entry on each; otherwise the paragraph."""
     lines = block.text.split("\n")
-    is_column = block.kind == "paragraph" and all(len(line) < 50 and line[-1:] not in ",·/" for line in lines)
+    is_column = block.kind == "paragraph" and all(
+        len(line) < 50 and not re.search("[·•]|[,/]$", line) for line in lines
+    )
     return lines if is_column else [block.text]
 
 
@@ -136,7 +138,9 @@ def _row(block: Block, section: Label | None, among_words: bool) -> Reading:
         entries = cells[1].listed(cells[1].text, side) if side.firmness else entries
     for column, label in columns.items():
         entries.extend(cells[column].listed(cells[column].text, label, longest=6 if is_paired else 12))
-    instead = next(iter(entries.prefer), None)
+    remarks = (cells[column].offer(cells[column].text) for column in sorted(cells.keys() - columns.keys()))
+    instead = next(iter(entries.prefer), None) or next(filter(None, remarks), None)
+    entries.prefer = [words for words in entries.prefer if len(words) > 2 or words.isupper()]
     entries.avoid = [(term, offer or instead) for term, offer in entries.avoid]
     if is_paired and ((section and section.kind == "avoid") or (not entries.avoid and not among_words)):
         entries.prefer = []  # Beside a list of bans, the other column is advice as often as it is a word.
