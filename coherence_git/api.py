@@ -1,0 +1,193 @@
+"""The Python API for bots. It only reads: nothing here catches up, fetches or moves a ref.
+
+This module's names are kept stable. The rest of the package is not an API.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from coherence_git.citations.tracking.model import State
+from coherence_git.citations.verdicts import STALE, Judge
+from coherence_git.errors import CoherenceError, EnvironmentFailure, InputError
+from coherence_git.git.snapshot import WorktreeSnapshot
+from coherence_git.review import formats, reviewing
+from coherence_git.review import model as review_model
+from coherence_git.store.notes import NOTES_REF, find_note, note_lines
+from coherence_git.systems import open_workspace
+from coherence_git.understanding import findings as stored
+from coherence_git.understanding.checking import Checked, check_findings, check_near
+
+__all__ = [
+    "Citation",
+    "Claim",
+    "CoherenceError",
+    "Diagnostic",
+    "EnvironmentFailure",
+    "Finding",
+    "InputError",
+    "Note",
+    "Repository",
+    "Review",
+    "Verdict",
+    "open_repository",
+]
+
+Lines = tuple[int, int]
+Level = Literal["error", "warning", "notice"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """One line of a commit's note. `fields` is the whole line."""
+
+    kind: str
+    summary: str
+    id: str | None
+    path: str | None
+    lines: Lines | None
+    fields: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    sources: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    summary: str
+    status: str
+    claims: tuple[Claim, ...]
+    author: str
+    created: datetime
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A citation as it was written, and where it is now."""
+
+    source: str
+    state: State
+    path: str | None
+    lines: Lines | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A finding, with the worst state among its citations."""
+
+    finding: Finding
+    state: State
+    citations: tuple[Citation, ...]
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state in STALE
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    rule: str
+    level: Level
+    message: str
+    path: str
+    lines: Lines
+    id: str | None
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Review:
+    diagnostics: tuple[Diagnostic, ...]
+    _full: review_model.Review = field(repr=False)
+
+    def fails(self, level: Level | None = None) -> bool:
+        """Whether anything is at this level or above; by default, the level in the base's settings."""
+        return self._full.fails(level)
+
+    def render(self, format: Literal["markdown", "json", "sarif", "rdjson", "github", "gitlab"] = "markdown") -> str:
+        return formats.render(self._full, format)
+
+
+@dataclass(frozen=True)
+class Repository:
+    """Each call reads the repository as it then is, so there is nothing to close."""
+
+    path: Path
+
+    def notes(self, revision: str = "HEAD") -> list[Note]:
+        """From the records; or from refs/notes/coherence, in a clone that has fetched only that."""
+        with open_workspace(self.path, quick=True) as workspace:
+            commit, store, objects = workspace.repo.resolve_commit(revision), workspace.store, workspace.repo.objects
+            if store.exists:
+                return [_note(line) for line in note_lines(store.index, commit)]
+            if store.notes_tip is None:
+                raise EnvironmentFailure("this clone has no notes", f"run `git fetch origin {NOTES_REF}:{NOTES_REF}`")
+            _, blob = find_note(objects, objects.root_tree(store.notes_tip), commit)
+            try:
+                return [_note(json.loads(line)) for line in objects.require(blob).splitlines()] if blob else []
+            except (ValueError, LookupError, TypeError):
+                raise InputError(
+                    f"the note on {commit[:12]} is not one of this tool's", "fetch the data branch"
+                ) from None
+
+    def findings(self, *, include_withdrawn: bool = False) -> list[Finding]:
+        """Oldest first. Withdrawn ones are those that were retracted or superseded."""
+        with open_workspace(self.path, quick=True) as workspace:
+            workspace.require_store()
+            ids = workspace.store.index.subjects("finding", ended=None if include_withdrawn else False)
+            return [_finding(finding) for finding in stored.load_findings(workspace.vantage, ids)]
+
+    def check(self, revision: str = "HEAD", *, paths: Sequence[str] = (), worktree: bool = False) -> list[Verdict]:
+        """Judge the findings at a commit, or in the working tree; with `paths`, those about these files or folders."""
+        if worktree and revision != "HEAD":
+            raise InputError("the working tree is based on HEAD", "give a revision or worktree=True, not both")
+        with open_workspace(self.path) as workspace:
+            workspace.require_store()
+            repo = workspace.repo
+            vantage = workspace.vantage_at(repo.resolve_commit(revision))
+            judge = Judge(vantage, WorktreeSnapshot(repo, vantage.commit) if worktree else None)
+            if paths:
+                results = check_near(judge, [repo.relative_path(path, from_top=True) for path in paths])
+            else:
+                results = check_findings(judge, stored.live_findings(vantage))
+            return [_verdict(result) for result in results]
+
+    def review(self, revisions: str | None = None, *, diff: bytes | None = None) -> Review:
+        """Review `BASE..HEAD` from its merge base, or a unified diff."""
+        with open_workspace(self.path) as workspace:
+            full = reviewing.review(workspace, revisions, diff=diff)
+        diagnostics = (
+            Diagnostic(each.rule.id, each.rule.level, each.message, each.path, each.lines, each.id, each.fingerprint)
+            for each in full.diagnostics
+        )
+        return Review(tuple(diagnostics), full)
+
+
+def open_repository(path: str | PathLike[str] = ".") -> Repository:
+    """The repository that holds this folder. InputError if there is none."""
+    with open_workspace(Path(path), quick=True) as workspace:
+        return Repository(workspace.repo.worktree or workspace.repo.git_dir)
+
+
+def _note(line: Mapping[str, Any]) -> Note:
+    lines = (line["lines"][0], line["lines"][1]) if "lines" in line else None
+    return Note(line["kind"], line["summary"], line.get("id"), line.get("path"), lines, line)
+
+
+def _finding(finding: stored.Finding) -> Finding:
+    claims = tuple(Claim(claim.text, tuple(map(str, claim.pins))) for claim in finding.claims)
+    return Finding(finding.id, finding.summary, finding.status, claims, finding.record.author, finding.record.time)
+
+
+def _verdict(checked: Checked) -> Verdict:
+    citations = tuple(Citation(str(v.pin), v.state, v.path, v.lines, v.reason) for v in checked.verdicts)
+    return Verdict(_finding(checked.finding), checked.state, citations)
