@@ -33,7 +33,7 @@ _STANDINGS = (
     "sentinel.standing",
 )
 _PREFLIGHTS = ("checkpoints.preflight", "sentinel.preflight", "conduct.preflight")
-_BACKGROUND = ("schedule.background", "watch.maintenance")
+_BACKGROUND = ("schedule.background",)
 
 
 def _parts(modules: Sequence[str], name: str) -> Iterator[Any]:

@@ -12,6 +12,7 @@ _PINNED_SETTINGS = ("core.quotePath=false", "color.ui=false", "core.fsync=object
 _PINNED_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LC_MESSAGES": "C", "LANGUAGE": ""}
 # Older git does not know the first; the second stops its fetch before it connects.
 _OFFLINE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_SIGNS_OF_A_FULL_DISK = ("No space left", "Out of diskspace", "Disk quota exceeded", "couldn't write '")
 _REPOSITORY_VARIABLES = frozenset(
     {
         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -33,7 +34,7 @@ class GitError(EnvironmentFailure):
         self.stderr = decode(stderr).strip()
         lines = self.stderr.splitlines() or [f"exit status {status}"]
         cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
-        full = "No space left" in self.stderr or "Out of diskspace" in self.stderr
+        full = any(sign in self.stderr for sign in _SIGNS_OF_A_FULL_DISK)
         super().__init__(
             f"git {command} failed: {cause.removeprefix('fatal: ').removeprefix('error: ')}",
             "free some disk space and run the command again" if full else "",

@@ -9,6 +9,7 @@ from coherence_git.git.history import Commit, FileChange, changes_between, chang
 from coherence_git.git.process import decode
 from coherence_git.review.ends import Ends
 from coherence_git.review.patches import Hunk, read_series
+from coherence_git.settings import Settings
 from coherence_git.understanding.surface import count_lines
 from coherence_git.workspace import Workspace
 
@@ -35,8 +36,7 @@ class Change:
     def __init__(self, workspace: Workspace, ends: Ends) -> None:
         self.repo = workspace.repo
         self.ends = ends
-        self.settings = workspace.settings_at(ends.target)
-        """Never the change's own."""
+        self._workspace = workspace
         self.before = workspace.vantage_at(ends.base)
         self.after = workspace.vantage_at(ends.tip)
         self.files = changes_between(self.repo, ends.base, ends.tip)
@@ -45,6 +45,11 @@ class Change:
         self._by_path = {file.path: file for file in self.files}
         self._renamed = {file.old_path: file.path for file in self.files if file.is_rename}
         self._edits: dict[str, list[_Edit]] = {}
+
+    @cached_property
+    def settings(self) -> Settings:
+        """Never the change's own."""
+        return self._workspace.settings_at(self.ends.target)
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -62,6 +67,10 @@ class Change:
         ordinary = [commit for commit in self.commits if len(commit.parents) == 1]
         each = changes_of(self.repo, ordinary, renames=False).values() if len(self.commits) > 1 else ()
         return self.paths.union(*map(_paths_of, each))
+
+    def may_concern(self, cited_path: str) -> bool:
+        """A cited file that the base lacks may have been renamed where no hook saw it, into a changed one."""
+        return cited_path in self.paths_on_the_way or cited_path not in self.before.snapshot.files()
 
     def path_now(self, old_path: str) -> str:
         return self._renamed.get(old_path, old_path)

@@ -1,17 +1,18 @@
 """What a change does to the findings about the files that it touches."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from coherence_git.citations.explanation import Explanation, explain
 from coherence_git.citations.pin import Pin
+from coherence_git.citations.tracking.model import split_lines
 from coherence_git.citations.verdicts import Judge, Verdict
 from coherence_git.errors import EnvironmentFailure
 from coherence_git.review.change import Change
 from coherence_git.review.model import Diagnostic, Rule
 from coherence_git.text import counted, one_line
 from coherence_git.understanding.checking import Checked, check_findings
-from coherence_git.understanding.findings import findings_citing
+from coherence_git.understanding.findings import Finding, findings_citing, load_findings
 
 STALE = Rule(
     "stale",
@@ -59,11 +60,13 @@ def diagnose(change: Change) -> Iterator[Diagnostic]:
 def _cases(change: Change, judge: Judge) -> list[_Case]:
     if not (paths := change.paths_on_the_way):
         return []
-    # A cited file that the base lacks may have been renamed where no hook saw it, into one of the changed files.
-    index, at_base = change.after.store.index, change.before.snapshot
-    strays = {path for kind in ("finding", "confirmation") for path in index.tags(kind) if not at_base.blob_id(path)}
-    findings = findings_citing(change.after, paths | strays)
-    at_start = {finding.id: finding for finding in findings_citing(change.before, paths | strays)}
+    index = change.after.store.index
+    cited = {path for kind in ("finding", "confirmation") for path in index.tags(kind) if change.may_concern(path)}
+    findings = findings_citing(change.after, paths)
+    strays = findings_citing(change.after, cited - paths)
+    known = {finding.id for finding in findings}
+    findings += [stray for stray in _with_text_in(change, paths, strays) if stray.id not in known]
+    at_start = {finding.id: finding for finding in load_findings(change.before, (found.id for found in findings))}
     befores = check_findings(Judge(change.before), [at_start.get(finding.id, finding) for finding in findings])
     near = [
         (finding, before)
@@ -78,6 +81,16 @@ def _cases(change: Change, judge: Judge) -> list[_Case]:
         broken = [v for v in dict.fromkeys(after.verdicts) if v.is_stale and _is_to_blame(change, before, v.pin)]
         cases.append(_Case(before, after, broken))
     return cases
+
+
+def _with_text_in(change: Change, paths: Iterable[str], findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Those whose cited lines all stand in these files of the base. Any other was stale there, or is elsewhere."""
+    texts = (change.before.snapshot.read(path) or b"" for path in paths) if findings else ()
+    lines = {line.strip() for text in texts for line in split_lines(text)}
+    for finding in findings:
+        pins = (pin for pinning in finding.pinnings for pin in pinning.pins if pin.kind == "file")
+        if any(lines.issuperset(map(str.strip, pin.excerpt)) for pin in pins):
+            yield finding
 
 
 def _earlier(before: Checked, pin: Pin) -> Verdict | None:

@@ -12,6 +12,7 @@ from coherence_git.review.ends import Ends, find_ends, require_commits
 from coherence_git.review.model import LEVELS, Diagnostic, Review, ReviewSettings
 from coherence_git.settings import SETTINGS_FILE
 from coherence_git.store.branch import DATA_BRANCH
+from coherence_git.store.narrowing import narrow
 from coherence_git.store.notes import note_lines
 from coherence_git.text import counted
 from coherence_git.workspace import Workspace
@@ -57,6 +58,8 @@ def review(
 
 def _review(workspace: Workspace, ends: Ends, notes_from: str | None, remarks: Sequence[str]) -> Review:
     change = Change(workspace, ends)
+    if notes_from is None:
+        narrow(workspace.store, change.may_concern)
     diagnostics = [diagnostic for source in SOURCES for diagnostic in source(change)]
     diagnostics.sort(key=lambda diagnostic: LEVELS.index(diagnostic.rule.level))
     return Review(

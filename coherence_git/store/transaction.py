@@ -24,6 +24,10 @@ class Transaction:
     def records(self) -> list[Record]:
         return [record for _, records in self._commits for record in records]
 
+    @property
+    def has_records(self) -> bool:
+        return bool(self._commits)
+
     def check(self, record: Record) -> None:
         """InputError when this record would be refused."""
         check_record(record)

@@ -9,7 +9,9 @@ from coherence_git.citations.tracking.model import State
 from coherence_git.citations.verdicts import STALE, Judge, Verdict, worst
 from coherence_git.errors import CoherenceError
 from coherence_git.store.vantage import Vantage
-from coherence_git.understanding.findings import Finding, Pinning, findings_citing, load_findings
+from coherence_git.understanding.findings import Finding, Pinning, load_findings
+
+_PLACING_KINDS = ("finding", "confirmation", "sighting")
 
 
 @dataclass(frozen=True)
@@ -117,14 +119,35 @@ def check_near(judge: Judge, paths: Collection[str]) -> list[Checked]:
     It also finds code whose file was renamed where catch-up did not see it.
     """
     index = judge.vantage.store.index
-    cited = {tag for kind in ("finding", "confirmation", "sighting") for tag in _cited_under(judge, kind, paths)}
-    strays = index.recall("strays", "paths")
-    if not strays or strays[:2] != [judge.vantage.commit, index.last_seq()]:
-        present = judge.vantage.snapshot.files()
-        strays = [judge.vantage.commit, index.last_seq(), [p for p in index.tags("finding") if p not in present]]
-        index.remember("strays", {"paths": strays})
-    checked = check_findings(judge, findings_citing(judge.vantage, cited.union(strays[2])))
-    return [result for result in checked if any(result.touching(path) for path in paths)]
+    cited = {tag for kind in _PLACING_KINDS for tag in _cited_under(judge, kind, paths)}
+    ids = {id for kind in _PLACING_KINDS for id in index.subjects_tagged(kind, cited)}
+    ids.update(
+        id for id, now in _strays(judge.vantage).items() if any(is_within(at, path) for at in now for path in paths)
+    )
+    findings = [finding for finding in load_findings(judge.vantage, sorted(ids)) if not finding.retraction]
+    return [result for result in check_findings(judge, findings) if any(result.touching(path) for path in paths)]
+
+
+def _strays(vantage: Vantage) -> dict[str, list[str]]:
+    """Where the code is of each finding that cites a file which this commit lacks.
+
+    Each is followed once, and again only when that place is gone too, or when it had not landed.
+    """
+    index = vantage.store.index
+    version = [vantage.commit, index.last_seq()]
+    known: dict[str, list[str]]
+    known_version, known = index.recall("strays", "places") or (None, {})
+    if known_version == version:
+        return dict(known)
+    present = vantage.snapshot.files()
+    ids = index.subjects_tagged("finding", (path for path in index.tags("finding") if path not in present))
+    places = {id: known[id] for id in ids if id in known and all(path in present for path in known[id])}
+    lost = load_findings(vantage, (id for id in ids if id not in places))
+    for result in check_findings(Judge(vantage), lost, follow_links=False):
+        if not result.is_elsewhere:
+            places[result.finding.id] = sorted({verdict.path for verdict in result.verdicts if verdict.path})
+    index.remember("strays", {"places": [version, places]})
+    return places
 
 
 def _cited_under(judge: Judge, kind: str, paths: Collection[str]) -> Iterable[str]:
