@@ -16,6 +16,7 @@ from itertools import count
 
 from benchmarks.sync_team import (
     COMMAND,
+    damage,
     finding_arguments,
     finding_ids,
     have_converged,
@@ -46,7 +47,7 @@ def run_and_kill(repo, arguments, delay):
 def measure(folder, kills, seed):
     hub, (victim, other) = team(folder, 2)
     chance, killed, seconds = random.Random(seed), Counter(), {}
-    acknowledged, grown, failures = set(), [], []
+    acknowledged, grown, failures, passing = set(), [], [], []
     for turn in count():
         if killed.total() == kills:
             break
@@ -69,9 +70,13 @@ def measure(folder, kills, seed):
             seconds[kind] *= 1.05  # Only a run that ends can shorten the estimate.
         else:
             seconds[kind] = took
+        if complaint := damage(victim):
+            # A fetch has a session of its own, so it outlives the kill, and may move a ref while fsck is reading.
+            passing.append(complaint)
+            time.sleep(3)
         checks = {
             "the command": status in (0, -signal.SIGKILL),
-            "fsck": is_sound(victim),
+            "fsck": not complaint or is_sound(victim),
             "acknowledged records": acknowledged <= finding_ids(victim),
             "the next command": victim.run(*arguments, code=None).code == 0,
             "doctor": victim.json("doctor", code=None)["healthy"],
@@ -85,6 +90,7 @@ def measure(folder, kills, seed):
         "lost": len(acknowledged - (finding_ids(hub) & noted_ids(hub))),
         "commits_not_examined": sum(not victim.note(commit, "drift") for commit in grown),
         "failures": failures,
+        "fsck_repeated_after": passing,
         "converged": have_converged(hub, victim, other) and is_sound(hub),
     }
 

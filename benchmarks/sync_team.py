@@ -53,5 +53,11 @@ def have_converged(*repos):
     return len({repo.git("rev-parse", *REFS) for repo in repos}) == 1
 
 
+def damage(repo):
+    """What fsck objects to, if anything."""
+    done = repo.spawn("git", "fsck", "--strict", "--no-dangling")
+    return done.out + done.err if done.code else ""
+
+
 def is_sound(repo):
-    return repo.spawn("git", "fsck", "--strict", "--no-dangling").code == 0
+    return not damage(repo)

@@ -157,9 +157,7 @@ def _hooks(workspace: Workspace) -> Diagnosis:
     repo = workspace.repo
     if missing := missing_hooks(repo):
         text = f"No longer calling git coherence: {listed(missing, 6)}"
-        return Diagnosis(
-            "hooks", "problem", text, (), "run `git coherence init`", lambda: install_hooks(repo, strict=False)
-        )
+        return Diagnosis("hooks", "problem", text, (), "run `git coherence init`", lambda: install_hooks(repo))
     if script_path(repo).exists():
         return Diagnosis("hooks", "ok", "Installed")
     return Diagnosis("hooks", "ok", "None installed; commands catch up by themselves")

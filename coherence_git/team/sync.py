@@ -18,6 +18,7 @@ from coherence_git.team.notes import rebase_notes
 from coherence_git.team.purged import purges_in
 from coherence_git.team.remote import Remote, Tips, one_at_a_time
 from coherence_git.watch.catch_up import catch_up
+from coherence_git.watch.copies import exchange_patches
 from coherence_git.workspace import Workspace
 
 T = TypeVar("T")
@@ -54,7 +55,10 @@ def sync(workspace: Workspace, remote: Remote, *, push: bool = True, verify: boo
         _check(workspace, remote, theirs)
         ours = _take_in(workspace, theirs, report)
         # After the merge, so that commits which another clone has examined are not examined again.
-        if report.attempts == 1 and catch_up(workspace):
+        if report.attempts == 1:
+            catch_up(workspace)
+            exchange_patches(workspace)
+        if workspace.store.local_tip != ours.data:
             ours = _take_in(workspace, theirs, report)
         if not push or ours == theirs:
             return
