@@ -47,7 +47,7 @@ def test_disagreement_by_words(first, second, expected):
     assert disagreement(first, second) == disagreement(second, first) == expected
 
 
-@given(strategies.text() | strategies.text("0123456789٣².,:-` ms=#"))
+@given(strategies.text(list("0123456789٣².,:-`\"' ms=#İß\n")))
 def test_nothing_disagrees_with_itself(text):
     assert disagreement(text, text) is None
 

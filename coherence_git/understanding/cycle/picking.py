@@ -10,11 +10,11 @@ from coherence_git.store.record import Record
 from coherence_git.understanding.cycle import upkeep
 from coherence_git.understanding.cycle.external import ExternalInvestigator
 from coherence_git.understanding.investigators import registry
+from coherence_git.understanding.investigators.model import BUILT_IN
 from coherence_git.understanding.investigators.registry import Inquiry
 from coherence_git.understanding.sources import MATERIAL
 from coherence_git.workspace import Workspace
 
-BUILT_IN = "built-in"
 UPKEEP = "upkeep"
 
 

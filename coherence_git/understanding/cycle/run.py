@@ -18,11 +18,12 @@ from coherence_git.understanding.cycle.consultation import Accepted, Consultatio
 from coherence_git.understanding.cycle.external import INVESTIGATING, ExternalInvestigator
 from coherence_git.understanding.cycle.model import Cycle, News, Outcome, Report
 from coherence_git.understanding.cycle.outcomes import Assignment
-from coherence_git.understanding.cycle.picking import BUILT_IN, UPKEEP, Staff, in_cycle_order
+from coherence_git.understanding.cycle.picking import UPKEEP, Staff, in_cycle_order
 from coherence_git.understanding.cycle.scanning import rescan, take_dropped_material
 from coherence_git.understanding.cycle.state import invocation_count
 from coherence_git.understanding.drafts import FindingRefused, check_finding
 from coherence_git.understanding.investigators import registry
+from coherence_git.understanding.investigators.model import BUILT_IN
 from coherence_git.understanding.similarity.semantic import Embedder
 from coherence_git.workspace import Workspace
 

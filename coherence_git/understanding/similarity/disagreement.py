@@ -55,19 +55,21 @@ def same_thing(one: Statement, other: Statement, closeness: Closeness) -> bool:
 
 
 def likely_pairs(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
-    """Statements of different findings that share a name, a cited file or a rare word. The earlier comes first."""
+    """Statements of different findings that share a name, two words, or a word and a file. The earlier comes first."""
     rivals = defaultdict(set)
     for statement in statements:
         rivals[statement.sentence.names, statement.sentence.terms].add(statement.sentence.values)
     frequency = Counter(term for statement in statements for term in statement.sentence.terms)
-    earlier: dict[str, list[Statement]] = defaultdict(list)
-    for statement in statements:
-        sentence = statement.sentence
+    words = [statement.sentence.terms | statement.sentence.names for statement in statements]
+    earlier: dict[str, list[int]] = defaultdict(list)
+    for position, statement in enumerate(statements):
+        sentence, own = statement.sentence, words[position]
         if len(rivals[sentence.names, sentence.terms]) > _MAX_RIVAL_VALUES:
             continue
-        shared = sorted((frequency[term], term) for term in sentence.terms if frequency[term] > 1)
-        keys = {*sentence.names, *statement.places, *(term for _, term in shared[:_RARE_TERMS])}
-        near = {id(other): other for key in sorted(keys) for other in earlier[key][-_NEIGHBOURS:]}
-        yield from ((other, statement) for other in near.values() if other.finding != statement.finding)
+        rare = sorted((frequency[term], term) for term in sentence.terms if frequency[term] > 1)[:_RARE_TERMS]
+        keys = sentence.names | statement.places
+        near = {at for key in keys for at in earlier[key][-_NEIGHBOURS:] if not own.isdisjoint(words[at])}
+        near |= {at for _, term in rare for at in earlier[term][-_NEIGHBOURS:] if len(own & words[at]) > 1}
+        yield from ((statements[at], statement) for at in sorted(near) if statements[at].finding != statement.finding)
         for key in keys | sentence.terms:
-            earlier[key].append(statement)
+            earlier[key].append(position)
