@@ -106,7 +106,7 @@ def test_a_missing_model_falls_back_on_words(repo, add_findings, tmp_path, monke
     pytest.importorskip("numpy", reason="needs the `semantic` extra")
     repo.git("config", "coherence.semantic", "true")
     repo.git("config", "coherence.semanticModel", str(tmp_path / "none"))
-    add_findings(repo, ["The limit is 3", "The limit is 4", "The pool holds 8 connections"])
+    add_findings(repo, ["The limit is 3", "The limit is 4", "The pool has a limit of 8 connections"])
     result = repo.run("conflicts", "--json")
     assert (len(result.json["conflicts"]), result.json["matching"]) == (1, "words")
     assert "only words were compared" in result.err
