@@ -109,7 +109,10 @@ def state(entity: str | None) -> None:
 @sentinel.command("explain", example="sentinel explain build-bot")
 @_reading
 def explain_command(name: str) -> None:
-    """Show every step of a decision, and why nothing gentler would do."""
+    """Show a decision step by step.
+
+    It says why nothing gentler would do. For an entity, it takes the most forceful response that stands.
+    """
     from coherence_git.sentinel.explanation import explain, replay
     from coherence_git.sentinel.outcomes import events_after, find_reading
 
@@ -130,7 +133,7 @@ def explain_command(name: str) -> None:
 @click.argument("commits", metavar="[BASE..HEAD]", required=False)
 @click.option("--message", metavar="FILE", help="The staged commit's message, for its trailers.")
 def preflight(commits: str | None, message: str | None) -> None:
-    """Check the staged commit, or a range, against the responses that stand. Exit 1 if an Actor's is refused."""
+    """Check the staged commit, or a range. Exit 1 if an Actor's is refused."""
     from coherence_git.git.history import resolve_range
     from coherence_git.reading import read_text
     from coherence_git.watch.preflight import check_range, check_staged

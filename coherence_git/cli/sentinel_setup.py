@@ -108,9 +108,10 @@ def bind(
 @command("define", stores_text=True, example="sentinel define build-bot.yaml")
 @click.argument("file")
 def define(file: str) -> None:
-    """Add profiles, policies, authorities, consents and bindings from YAML or JSON.
+    """Add definitions from a YAML or JSON file.
 
-    A change to what a binding already rests on becomes a proposal for its authority.
+    They are profiles, policies, authorities, consents and bindings. A change to what a binding already rests on
+    becomes a proposal for its authority.
     """
     from coherence_git.sentinel import defining
 
@@ -121,7 +122,7 @@ def define(file: str) -> None:
 @command("show", example="sentinel show build-bot > build-bot.yaml")
 @click.argument("name", required=False)
 def show(name: str | None) -> None:
-    """Print the latest definitions, all or those with one name, as YAML that `define` reads."""
+    """Print definitions, as YAML that `define` reads."""
     from coherence_git.sentinel.defining import as_yaml
     from coherence_git.sentinel.library import KINDS, Library, name_of
 
@@ -178,8 +179,10 @@ def _emit_defined(defined: "Defined") -> None:
     stored, proposal = [reference(document) for document in defined.stored], defined.proposal
     lines: list[Line] = [f"Defined {name}" for name in stored] or ["Nothing has changed."]
     if proposal:
-        waits = "waits for the authority's approval" if proposal.status == "open" else f"was {proposal.status} before"
-        lines = [["This change ", waits, ", as ", ident(proposal.id)], next_step(f"proposal show {proposal.id}")]
+        lines = [
+            ["This change waits for the authority's approval, as ", ident(proposal.id)],
+            next_step(f"proposal show {proposal.id}"),
+        ]
     emit({"defined": stored, "proposal": proposal and proposal.id}, lines)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from coherence_git.errors import InputError
@@ -10,6 +11,7 @@ from coherence_git.reading import display_name, parse_json_values, parse_yaml, r
 from coherence_git.schema import problems, unknown_name
 from coherence_git.sentinel.assessment import check_number
 from coherence_git.sentinel.attribution import marks_of
+from coherence_git.sentinel.builtin import BUILT_IN_BINDING
 from coherence_git.sentinel.inheritance import dimensions_of, lineage, scope_of
 from coherence_git.sentinel.library import (
     KINDS,
@@ -22,7 +24,7 @@ from coherence_git.sentinel.library import (
     split_reference,
     version_of,
 )
-from coherence_git.sentinel.proposals import Proposal, propose, require_holder
+from coherence_git.sentinel.proposals import Proposal, proposal_id, propose, require_holder
 from coherence_git.sentinel.resolution import check_parts, consent_of, current, resolve, resolve_all
 from coherence_git.store.record import Record
 from coherence_git.text import listed, markdown_block
@@ -65,6 +67,8 @@ def check_document(document: Any) -> None:
         check_parts(document)
     if found := problems(kind, document):
         raise InputError(f"the {kind} is invalid: {found[0]}", "correct that value")
+    if kind == "binding" and name_of(document) == BUILT_IN_BINDING:
+        raise InputError(f"{BUILT_IN_BINDING} is the built-in binding's name", "choose another")
     if kind == "consent":
         consent_of(document)
 
@@ -88,13 +92,17 @@ def _check_plain(value: Any, name: str) -> None:
 def define(workspace: Workspace, documents: Sequence[Document]) -> Defined:
     """Store what is new. If any of it changes the terms of a binding, all of it becomes one proposal."""
     with workspace.write() as transaction:
-        library = Library.load(workspace.store.index)
+        index = workspace.store.index
+        library = Library.load(index)
         changed = prepare(library, documents)
         check_grantor(workspace, library, changed)
         names = listed([f"{kind_of(document)} {name_of(document)}" for document in changed])
         if approvals_needed(library, changed):
             change = {"documents": changed}
-            return Defined(proposal=propose(workspace, "definition", change, f"Change the {names}", change)[0])
+            # A person may ask again for what was rejected.
+            subjects = ([change, attempt] for attempt in count())
+            subject = next(one for one in subjects if not index.has_ended(proposal_id("definition", one)))
+            return Defined(proposal=propose(workspace, "definition", subject, f"Change the {names}", change)[0])
         transaction.commit(f"Define {names}", definition_records(workspace, changed))
     return Defined(changed)
 
@@ -152,7 +160,9 @@ def _affects(before: Library, after: Library, document: Document, binding: Docum
             return True
         is_wide = scope_of(document) in ("system", "realm")
         return is_wide and resolve(after, binding).dimensions != resolve(before, binding).dimensions
-    used = (text.rpartition("@")[0] for library in (before, after) for text in resolve(library, binding).versions)
+    # What reaches this binding only from a wider one is for that one's authority to decide.
+    own = (resolve(library.without_bindings(), binding) for library in (before, after))
+    used = (text.rpartition("@")[0] for terms in own for text in terms.versions)
     is_known = before.latest(kind_of(document), name_of(document)) is not None or scope_of(document) == "system"
     return is_known and reference(document, pinned=False) in used
 

@@ -35,7 +35,7 @@ def explain(reading: Record, later: list[Record]) -> list[tuple[str, str]]:
         ("authorise", f"Consent covered {reading['dimension']} in the context {reading['context']}."),
         (
             "minimise",
-            f"Kept: a number, the source {reading['source']} and {reading['evidence'] or 'no other reference'}.",
+            f"Kept: the number, its source ({reading['source']}) and a reference ({reading['evidence'] or 'none'}).",
         ),
         ("measure", f"{number(reading['value'])} at {reading['at']}, with confidence {number(reading['confidence'])}."),
         (

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from coherence_git.sentinel import wording
 from coherence_git.sentinel.assessment import assess, number
-from coherence_git.sentinel.ladder import CONSTRAIN, DENY, HEIGHT, PAUSE, QUARANTINE
+from coherence_git.sentinel.ladder import CONSTRAIN, DENY, HEIGHT, PAUSE, QUARANTINE, QUESTION
 from coherence_git.sentinel.loop import Event
 from coherence_git.sentinel.terms import Terms
 from coherence_git.sentinel.tracks import Track
@@ -61,11 +61,14 @@ def verdicts(
         )
         if here and is_outside:
             reason = f"{dimension.name} is {number(here.observed)} here, {wording.position(here, dimension.standard)}."
-            reason += f" {wording.recommendation(dimension, here)}"
+            if height == QUESTION:
+                reason += " Is that intended?"
+            elif height > QUESTION:
+                reason += f" {wording.recommendation(dimension, here)}"
         else:
             reason = f"for {dimension.name}, {wording.EFFECTS[response]}."
         if refused or is_outside:
-            yield Verdict(terms.entity, response, refused, reason, last.id)
+            yield Verdict(terms.entity, response, refused, reason, track.cause.id)
 
 
 def moderation(realm: Terms, tracks: Sequence[Track], actor: str, now: datetime) -> Iterator[Verdict]:
@@ -73,4 +76,4 @@ def moderation(realm: Terms, tracks: Sequence[Track], actor: str, now: datetime)
     for track in tracks:
         if realm.limits.ladder[height_in_force(realm, track, now)] == "moderate":
             last = track.readings[-1]
-            yield Verdict(actor, "moderate", True, f"{last.summary}; {wording.EFFECTS['moderate']}.", last.id)
+            yield Verdict(actor, "moderate", True, f"{last.summary}; {wording.EFFECTS['moderate']}.", track.cause.id)

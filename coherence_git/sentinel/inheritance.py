@@ -1,6 +1,6 @@
 """How profiles and policies inherit. A lower scope may change a target or a band, but can only tighten a limit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from coherence_git.errors import InputError
@@ -68,6 +68,10 @@ def _boundaries(document: Document) -> dict[tuple[str, str], Interval]:
         for context, here in {DEFAULT_CONTEXT: fields, **fields.get("contexts", {})}.items():
             stated[name, context] = here.get("boundary", OPEN)
     return {key: (low, high) for key, (low, high) in stated.items()}
+
+
+def bounds_any(document: Document, dimensions: Collection[str]) -> bool:
+    return any(name in dimensions and edges != OPEN for (name, _), edges in _boundaries(document).items())
 
 
 def _loosens(boundary: Interval, above: Interval) -> bool:

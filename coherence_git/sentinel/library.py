@@ -75,6 +75,9 @@ class Library:
             versions[key] = (*versions.get(key, ()), document)
         return Library(versions)
 
+    def without_bindings(self) -> "Library":
+        return Library({key: documents for key, documents in self.versions.items() if key[0] != "binding"})
+
     def latest(self, kind: str, name: str) -> Document | None:
         return self.versions.get((kind, name), (None,))[-1]
 

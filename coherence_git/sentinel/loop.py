@@ -93,7 +93,7 @@ def _admit(terms: Terms, event: Event) -> Dimension:
         raise NoConsent(
             f"nothing was stored about {terms.entity}: {refusal}", "see `git coherence sentinel consent -h`"
         )
-    for name, text in (("evidence", event.evidence), ("source", event.source)):
+    for name, text in (("evidence", event.evidence), ("source", event.source), ("context", event.context)):
         if not _REFERENCE.fullmatch(text):
             remedy = "give an id, a path or a URL, of at most 200 characters and with no spaces"
             raise InputError(f"the {name} must be a reference, not content", remedy)
@@ -119,7 +119,7 @@ def _reading(
         origin,
         "reading",
         decision.state.observations[-1].id,
-        summary,
+        f"{summary} ({response})" if decision.choice.height else summary,
         ladder[min(standing, len(ladder) - 1)],
         decision.state.since,
         tags=[terms.name],

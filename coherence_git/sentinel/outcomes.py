@@ -10,6 +10,7 @@ from coherence_git.sentinel import wording
 from coherence_git.sentinel.assessment import interval, number
 from coherence_git.sentinel.gauges import gauges_of, terms_named
 from coherence_git.sentinel.ladder import HEIGHT
+from coherence_git.sentinel.library import Library
 from coherence_git.sentinel.loop import TOPIC, band_including
 from coherence_git.sentinel.private import private_store
 from coherence_git.sentinel.proposals import Proposal, proposal_id, proposal_record, require_holder, ruling_record
@@ -40,14 +41,12 @@ def find_reading(workspace: Workspace, typed: str) -> Record:
             if typed.startswith("r-") and store.exists and store.index.ids_starting(typed, ["reading"]):
                 found = store.index.with_id(store.resolve(typed, "reading"))
                 return next(record for record in found if record.kind == "reading")
-    if typed.startswith("r-"):
+    if typed.startswith("r-") and not Library.load(workspace.store.index).latest("binding", typed):
         raise InputError(f"no reading has the id {typed!r}", "see `git coherence sentinel state`")
     gauges = gauges_of(workspace, terms_named(workspace, typed))
     if not gauges:
         raise InputError(f"{typed} has no readings yet", "commit, or use `git coherence sentinel observe`")
-    gauge = max(gauges, key=lambda one: (HEIGHT[one.response], one.last["at"]))
-    calls = [reading for reading in gauge.track.readings if reading["response"] == gauge.response]
-    return calls[-1] if calls else gauge.last
+    return max(gauges, key=lambda one: (HEIGHT[one.response], one.last["at"])).track.cause
 
 
 def record_outcome(workspace: Workspace, typed: str, right: bool, reason: str, *, lift: bool = False) -> Outcome:

@@ -7,7 +7,7 @@ from typing import Any
 
 from coherence_git.errors import InputError
 from coherence_git.schema import unknown_name
-from coherence_git.sentinel.inheritance import dimensions_of, is_wider, lineage, scope_of
+from coherence_git.sentinel.inheritance import bounds_any, dimensions_of, is_wider, lineage, scope_of
 from coherence_git.sentinel.ladder import HEIGHT, Limits
 from coherence_git.sentinel.library import Document, Library, name_of, reference
 from coherence_git.sentinel.terms import Consent, Terms
@@ -66,7 +66,8 @@ def _resolve(library: Library, binding: Document) -> Terms:
     authority = current(library, "authority", binding["authorityRef"])
     consent = current(library, "consent", binding["consentRef"])
     profiles = lineage(library, library.find("profile", binding["profileRef"]))
-    above = [*policies, *_above(library, binding)]
+    named = {name for profile in profiles for name in profile.get("dimensions", ())}
+    above = [*policies, *(one for one in _above(library, binding) if bounds_any(one, named))]
     if binding["entity"]["type"] == "avatar":
         _check_own_choice(binding, authority, consent)
     up_to = {

@@ -36,4 +36,4 @@ def _responses(workspace: Workspace) -> Iterator[Notice]:
             if height := HEIGHT[gauge.response]:
                 text = f"{gauge.summary} ({gauge.response}). {gauge.recommendation or ''}".rstrip()
                 urgency = Urgency.WRONG if height >= CONSTRAIN else Urgency.ADVICE
-                yield Notice(urgency, text, f"sentinel explain {gauge.last.id}")
+                yield Notice(urgency, text, f"sentinel explain {gauge.track.cause.id}")

@@ -52,6 +52,12 @@ class Track:
         return time_of(self.events[-1], "since") if self.events else None
 
     @property
+    def cause(self) -> Record:
+        """The latest reading that got the response which stands; failing that, the latest."""
+        readings = self.readings
+        return next((one for one in reversed(readings) if one["response"] == self.standing != "record"), readings[-1])
+
+    @property
     def is_approved(self) -> bool:
         """Whether the authority itself chose the rung that stands."""
         unchanged = takewhile(lambda event: event["standing"] == self.standing, reversed(self.events))

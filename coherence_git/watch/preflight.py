@@ -1,6 +1,7 @@
 """The Sentinel's check of commits before they are accepted: the staged one, or in CI a range."""
 
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from coherence_git.sentinel.trust import unsigned_records
 from coherence_git.store.record import Record
 from coherence_git.store.store import Unwritable
 from coherence_git.store.transaction import Transaction
+from coherence_git.text import one_line
 from coherence_git.understanding.surface import Surface
 from coherence_git.watch.catch_up import catch_up
 from coherence_git.watch.measuring import MARKED_COMMITS, author_of, change_of
@@ -43,13 +45,13 @@ class Preflight:
 
 
 def refusals(workspace: Workspace) -> list[str]:
-    """For the strict pre-commit hook."""
+    """For the strict pre-commit hook. An agent whose commit passes with a notice is told here too."""
     if not workspace.store.index.count("binding"):
         return []
-    return [
-        f"coherence: {verdict} See `git coherence sentinel explain {verdict.reading}`."
-        for verdict in check_staged(workspace).refusals
-    ]
+    result = check_staged(workspace)
+    sys.stderr.writelines(f"coherence: {one_line(str(one))}\n" for one in result.verdicts if not one.refused)
+    why = [f"coherence: see `git coherence sentinel explain {one.reading}`" for one in result.refusals[:1]]
+    return [*(f"coherence: {one_line(str(one))}" for one in result.refusals), *why]
 
 
 def check_staged(workspace: Workspace, message: str = "") -> Preflight:
@@ -94,6 +96,8 @@ def check_range(workspace: Workspace, base: str, tip: str) -> Preflight:
     entities, found = [], []
     with workspace.rehearse() as transaction:
         for commit in list_commits(repo, [tip, f"^{base}"], "--no-merges", "--topo-order", "--reverse"):
+            if repo.is_shallow and not commit.parents:
+                raise InputError("this shallow clone lacks part of the range", "run `git fetch --unshallow`")
             entity = author_of(repo, gate.library, commit)
             entities.append(entity)
             if entity and (actor := gate.bindings_of(entity)):
