@@ -57,10 +57,10 @@ def read_step(step: Step) -> Iterator[Record | Survey]:
 
 def _events(step: Step, library: Library, bound: list[Terms]) -> Iterator[tuple[Terms, Event, Origin]]:
     index = step.vantage.store.index
-    if any(_has_readings(index, commit) for commit in step.replaces):
-        return
     if measured := [terms for terms in bound if MEASURES.keys() & terms.dimensions.keys()]:
         for commit in _commits_brought(step):
+            if any(_has_readings(index, old) for old in index.rewritten_from(commit.oid)):
+                continue
             changed = lines_of_commit(step.repo, commit)
             marked = index.recall(MARKED_COMMITS, f"{commit.first_parent} {changed.fingerprint}")
             entity = marked or author_of(step.repo, library, commit)
@@ -124,4 +124,4 @@ def _keep_privately(step: Step, terms: Terms, event: Event, origin: Origin) -> N
 
 def _is_for_real(step: Step) -> bool:
     """A review examines commits too, and must leave no trace."""
-    return step.vantage.store._is_locked
+    return step.vantage.store.is_writing
