@@ -40,6 +40,11 @@ def test_another_language_gets_what_can_be_said_and_no_more(empty, investigate):
     assert investigate(empty, "environment") is None
 
 
+def test_a_manifest_that_cannot_be_parsed_is_named(empty, investigate):
+    empty.commit({"package.json": '{"name": "shop",}', "index.js": "run()\n"})
+    assert investigate(empty, "project").sources("could not be parsed") == ["package.json"]
+
+
 def test_building(empty, investigate):
     workflow = "jobs:\n  a:\n    steps:\n      - name: make it so\n      - run: npm ci\n      - run: 'npm test'\n"
     package = '{"scripts": {\n"test": "vitest run"}}'

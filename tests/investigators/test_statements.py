@@ -62,7 +62,7 @@ def test_a_commitment_s_parties_and_deadline(text, owner, to, due, due_text):
 
 def test_sections_wrapped_lines_and_the_date_in_the_title():
     notes = (
-        "# Planning, 7 April 2026\n\nWe talked for a while. We decided\nto drop IE. Then lunch.\n\n"
+        "# Planning on 7 April 2026\n\nWe talked for a while. We decided\nto drop IE. Then lunch.\n\n"
         "## Action items\n- Dev: write the\n  migration by tomorrow\n  - a detail\n\n## Other\n- coffee\n"
     )
     assert find_statements(notes) == [

@@ -27,7 +27,8 @@ _DEADLINE = re.compile(
 
 def stated_date(text: str) -> date | None:
     """The first full date in a title or a file name, unless it is a deadline."""
-    found = re.finditer(rf"(?<!\d)(?:{_DATE})", _DEADLINE.sub("", text), re.IGNORECASE)
+    plain = re.sub(r"(?im)(?:\b(?:by|due|before|deadline|until|will)|['’]ll)\b.*", "", text)
+    found = re.finditer(rf"(?<!\d)(?:{_DATE})", plain, re.IGNORECASE)
     return next(filter(None, (_calendar_date(match[0].lower(), None) for match in found)), None)
 
 

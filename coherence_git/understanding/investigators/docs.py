@@ -31,7 +31,7 @@ _MAX_SOUGHT = 200
 _SHOWN = 10
 _PATH = re.compile(r"(?<![\w./:@~$<{*-])(?:\./)?((?:\.?\w[\w.-]*/)+(?:\.?\w[\w.-]*\w)?|(?<=`)\w[\w-]*\.\w{1,5}(?=`))")
 _LINK = re.compile(r"\]\(<?(?!\w+:|/|#)([^\s()<>#?{}$]+)[^\s()]*(?: +\"[^\"]*\")?\)")
-_CODE = re.compile(r"(?s)```.*?```|~~~.*?~~~|`[^`\n]*`|<!--.*?-->")
+_CODE = re.compile(r"(?s)```.*?```|~~~.*?~~~|`[^`\n]*`|<!--.*?(?:-->|\Z)")
 _KNOWN_GONE = re.compile(r"(?i)\b(?:removed|deleted|renamed|moved|formerly|previously|used to|no longer|replaced)\b")
 _FOLDER = r"`(?P<name>[\w.-][\w./-]*)`"
 _FILE_COUNTS = (

@@ -16,7 +16,7 @@ from coherence_git.understanding.investigators.prose import doc_paths
 _ARGUMENT = r"""\s*(?:["'`](?P<name>\w+)["'`]\s*[,)\]]|(?P<constant>\w+)\s*[,)\]]|[^\s)])"""
 _LITERAL = r"""["'][A-Z][A-Z0-9_]+["']"""
 _READ_ONLY = r"(?!\s*=[^=])"
-_SUBSCRIPT = rf"\[(?![^\]\n]*\]\s*=[^=]){_ARGUMENT}"
+_SUBSCRIPT = rf"\[(?![^\]\n]{{0,200}}+\]\s*=[^=]){_ARGUMENT}"
 _READS = {
     "Python": [
         rf"\b(?:getenv|environ\.(?:get|pop|setdefault))\({_ARGUMENT}",

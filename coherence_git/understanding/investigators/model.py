@@ -59,7 +59,7 @@ class Investigator:
 
 def names(items: Iterable[str], most: int = 6) -> str:
     """Names as code, in a list that never ends with `and 1 more`."""
-    spans = [f"`{one_line(item, 80)}`" for item in dict.fromkeys(items)]
+    spans = [f"`{one_line(item, 200)}`" for item in dict.fromkeys(items)]
     return listed(spans, most + (len(spans) == most + 1))
 
 

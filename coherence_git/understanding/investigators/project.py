@@ -34,7 +34,7 @@ _MAIN = {
 }
 _LIBRARY_ROOT = re.compile(r"(?:src/|lib/)?(?:\w+/__init__\.py|index\.[cm]?[jt]sx?|lib\.rs)")
 _NOT_PROSE = re.compile(r"\s*(?:[#<|>!=*:+-]|\[!|\.\. |\[[^\]]*\]:|\d+\. )|    |\t")
-_MARKUP = re.compile(r"(?s)<!--.*?-->|```.*?```|\A---\n.*?\n---\n")
+_MARKUP = re.compile(r"(?s)<!--.*?(?:-->|\Z)|```.*?```|\A---\n.*?\n---\n")
 
 
 def _answer(inquiry: Inquiry, _: Question) -> Answer | None:
@@ -100,7 +100,9 @@ def _languages(inquiry: Inquiry) -> Counter[str]:
 
 def _size(inquiry: Inquiry) -> Iterator[Fact]:
     if languages := _languages(inquiry):
-        shares = listed([f"{count:,} {language}" for language, count in languages.most_common(4)], 4)
+        largest = languages.most_common(4)
+        rest = languages.total() - sum(count for _, count in largest)
+        shares = listed([f"{count:,} {language}" for language, count in [*largest, ("other", rest)] if count], 5)
         text = f"Leaving out tests, docs and examples, it has {counted(languages.total(), 'source file')}: {shares}"
         yield Fact(f"{text}, as of {(inquiry.commit or '')[:7]}", [f"commit:{inquiry.commit}"])
 

@@ -71,10 +71,11 @@ def _place_leads(inquiry: Inquiry) -> Iterator[Lead]:
 
 
 def _answer_places(inquiry: Inquiry, _: Question) -> Answer | None:
-    tests = _test_files(inquiry)
+    # The files that are read in a large repository are no fair sample of where its tests are.
+    tests = {} if inquiry.scope else _test_files(inquiry)
     unread = unread_languages(inquiry, "test")
     # Where no test can be recognised, the files' names are all there is to go by.
-    files = list(tests) or [path for path in inquiry.scanned if inquiry.kinds[path] == "test"]
+    files = list(tests) or [path for path in inquiry.languages if inquiry.kinds[path] == "test"]
     if not files:
         return None
     homes = Counter(map(_home, files))
@@ -90,12 +91,11 @@ def _answer_places(inquiry: Inquiry, _: Question) -> Answer | None:
             text += f"; in {counted(others, 'other file')} there, no test is recognised" if home and others else ""
         else:
             text = f"{place}: {counted(count, 'test file')}, such as `{inside[0]}`"
-        facts.append(Fact(text, [inquiry.cite(inside[0], most[0] if most else 1)]))
+        facts.append(Fact(text, [inquiry.cite(inside[0], most[0]) if most else f"commit:{inquiry.commit}"]))
     where = listed([f"in `{home}`" if home else "beside the code" for home, _ in homes.most_common(2)])
-    summary = (
-        f"{counted(len(files), 'test file')} {agree(len(files), 'is', 'are')} {'mostly ' * (len(homes) > 2)}{where}"
-    )
-    if inquiry.scope or not tests:
+    most_often = ", most often" if len(homes) > 2 else ""
+    summary = f"There {agree(len(files), 'is', 'are')} {counted(len(files), 'test file')}{most_often} {where}"
+    if not tests:
         # That no test names a module cannot be said of tests that were not read.
         limit = inquiry.scope or (f" (tests in {listed(unread)} are not read)" if unread else "")
         return Answer(f"{summary}; which modules have none was not worked out{limit}", facts)

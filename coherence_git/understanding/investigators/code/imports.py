@@ -20,7 +20,7 @@ _GO_IMPORTS = re.compile(r"(?m)^import\s*(?:\([^)]*\)|.*)")
 _GO_NAME = re.compile(r"(?<![\w.])(?:(\w+)\.)?(\w++)(?! ?:)(?! +[\w*\[])")
 _JAVA_PACKAGE = re.compile(r"(?m)^package +([\w.]+)")
 _JAVA_IMPORT = re.compile(r"(?m)^import +(?:static +)?([\w.]+\*?)")
-_RUST_PATH = re.compile(r"\bmod +(\w+) *;|\buse +([^;]+);|\b((?:\w+::)+)")
+_RUST_PATH = re.compile(r"\bmod +(\w+) *;|\buse +([^;]{1,2000}+);|\b((?:\w+::)+)")
 _NODE_MODULES = frozenset({"assert", "dns", "fs", "path", "readline", "stream", "timers", "util"})
 
 Use = tuple[str | None, int]

@@ -18,8 +18,9 @@ FAMILIES = {
     "Java": "Java",
 }
 
-_DOUBLE = r'"(?:[^"\\\n]|\\.)*+"'
-_SINGLE = r"'(?:[^'\\\n]|\\.)*+'"
+# A string that is never closed still counts, or each quote inside it would start a search of its own.
+_DOUBLE = r'"(?:[^"\\\n]|\\.)*+"?'
+_SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n]{1,9}?)'"
 _TRIPLE = r'"""(?:[^\\]|\\.)*?(?:"""|\Z)'
 _SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -27,9 +28,9 @@ _SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _REGEX = r"(?:(?<=[(,=:!&|?])|(?<=[(,=:!&|?n] ))/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,400}+/"
 _COMMENTS_AND_STRINGS = {
     "Python": (r"#[^\n]*", _TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE),
-    "JavaScript": (_SLASHES, r"`(?:[^`\\]|\\.)*+`", _DOUBLE, _SINGLE, _REGEX),
+    "JavaScript": (_SLASHES, r"`(?:[^`\\]|\\.)*+`?", _DOUBLE, _SINGLE, _REGEX),
     "Go": (_SLASHES, r"`[^`]*`", _DOUBLE, _CHARACTER),
-    "Rust": (_SLASHES, r'\bb?r(?P<fence>#*)".*?(?:"(?P=fence)|\Z)', r'"(?:[^"\\]|\\.)*+"', _CHARACTER),
+    "Rust": (_SLASHES, r'\bb?r(?P<fence>#*)".*?(?:"(?P=fence)|\Z)', r'"(?:[^"\\]|\\.)*+"?', _CHARACTER),
     "Java": (_SLASHES, _TRIPLE, _DOUBLE, _SINGLE),
     # Any other language: the usual comment marks, after a space or at the start of a line.
     "": (r"(?<!\S)(?:(?://|#|--\s|;;|<!--)[^\n]*|/\*.*?(?:\*/|\Z))", _DOUBLE),
