@@ -1,3 +1,3 @@
-from coherence_git.cli.main import main
+from coherence_git.cli.entry import main
 
 main()

@@ -1,0 +1,1 @@
+"""What coding agents use: the brief, search, the MCP server, and their hooks and settings."""

@@ -1,0 +1,173 @@
+"""The brief: what somebody starting work here should know, checked against the working tree and held to a budget."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from coherence_git import __version__
+from coherence_git.agents import relevance, wording
+from coherence_git.agents.fitting import Item, Section, fit, render
+from coherence_git.citations.pin import split_citation
+from coherence_git.citations.verdicts import Judge
+from coherence_git.errors import InputError
+from coherence_git.sentinel.corrections import corrections
+from coherence_git.text import markdown_block, one_line
+from coherence_git.understanding.checking import Checked, check_findings, check_near
+from coherence_git.understanding.findings import load_findings
+from coherence_git.workspace import Workspace
+
+DEFAULT_BUDGET = 8000
+_CORRECTIONS, _CHECKPOINT, _BLOCKERS = "Corrections that stand", "Current checkpoint", "Blockers"
+_COMMITMENTS, _QUESTION = "Open commitments", "Next question"
+_ORDER = (
+    *(_CORRECTIONS, _CHECKPOINT, wording.HOLDS, wording.STALE, wording.UNCHECKED),
+    *(_BLOCKERS, _COMMITMENTS, _QUESTION),
+)
+_FOOTER = "\nMore: `git coherence show ID`, `why PATH`, `search TEXT`.\n"
+_NOTHING = "\nNothing is recorded that bears on this yet.\n"
+# Judging is most of a brief's cost, so it takes only about as many findings as could be shown.
+_CHARACTERS_PER_FINDING = 250
+_FLAGGED = 5
+_ENTRIES = 20
+
+
+class Brief(NamedTuple):
+    text: str
+    paths: Sequence[str]
+    shown: dict[str, dict[str, str]]
+    findings: Sequence[Checked]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "paths": list(self.paths),
+            "checkpoint": next(iter(self.shown[_CHECKPOINT]), None),
+            "findings": [checked.as_json() for checked in self.findings if not checked.is_stale],
+            "stale": [checked.as_json() for checked in self.findings if checked.is_stale],
+            "blockers": list(self.shown[_BLOCKERS]),
+            "commitments": list(self.shown[_COMMITMENTS]),
+            "question": next(iter(self.shown[_QUESTION]), None),
+        }
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.shown.values())
+
+
+def brief(workspace: Workspace, places: Sequence[str] = (), budget: int = DEFAULT_BUDGET) -> Brief:
+    """About these files, folders or lines, as the user typed them; with none, about the work in progress."""
+    if budget < 1:
+        raise InputError(f"a budget of {budget} characters holds nothing", "give a positive number")
+    share = 0.3 if places else 0.5
+    checkpoint, planned = _checkpoint(workspace, int(budget * share))
+    judge = Judge(workspace.vantage, workspace.working_files())
+    most = 3 + budget // _CHARACTERS_PER_FINDING
+    paths, ids = _about_places(workspace, judge, places, most) if places else _about_work(workspace, planned, most)
+    flagged = workspace.store.index.subjects("stale", newest=4 * _FLAGGED)[::-1]
+    findings = _judged(judge, ids[:most], [id for id in flagged if id not in ids[:most]])
+
+    def findings_under(heading: str, share: float) -> Section:
+        under = (checked for checked in findings if wording.heading_for(checked) == heading)
+        return Section(heading, [_finding_item(checked) for checked in under], share)
+
+    sections = [
+        findings_under(wording.HOLDS, 0.4),
+        Section(_CORRECTIONS, [Item(text, [f"- {one_line(text, 400)}"]) for text in corrections(workspace)], 0.15),
+        findings_under(wording.STALE, 0.15),
+        Section(_BLOCKERS, _entries(workspace, "blocker"), 0.1),
+        Section(_QUESTION, _next_question(workspace), 0.1),
+        Section(_COMMITMENTS, _entries(workspace, "commitment"), 0.05),
+        findings_under(wording.UNCHECKED, 0.05),
+    ]
+    sections.insert(3 if places else 0, Section(_CHECKPOINT, checkpoint))
+    footer = _FOOTER if budget > 10 * len(_FOOTER) else ""
+    fitted = fit(sections, budget - len(wording.FRAME) - 1 - len(footer))
+    shown = {heading: fitted[heading] for heading in _ORDER}
+    body = render(shown) + footer if any(section.items for section in sections) else _NOTHING
+    text = f"{wording.FRAME}\n{body}"[: budget - 1].rstrip("\n") + "\n"
+    return Brief(text, paths, shown, [c for c in findings if c.finding.id in shown[wording.heading_for(c)]])
+
+
+def _about_places(workspace: Workspace, judge: Judge, places: Sequence[str], most: int) -> tuple[list[str], list[str]]:
+    paths, rankings = [], []
+    for place in places:
+        is_whole_name = judge.snapshot.size(workspace.repo.relative_path(place)) is not None
+        typed, lines = (place, None) if is_whole_name else split_citation(place)
+        path = workspace.repo.relative_path(typed)
+        ids = relevance.citing(workspace.store.index, path, 2 * most)
+        if lines or not ids:
+            # Only judging shows which findings are on these lines now, or came here by a rename that nobody saw.
+            near = sorted(check_near(judge, [path]), key=lambda checked: not checked.touching(path, lines))
+            ids = [checked.finding.id for checked in near]
+        paths.append(path)
+        rankings.append(ids)
+    return paths, relevance.in_turn(rankings)
+
+
+def _about_work(workspace: Workspace, planned: Sequence[str], most: int) -> tuple[list[str], list[str]]:
+    index, paths = workspace.store.index, relevance.paths_in_progress(workspace, planned)
+    near = relevance.in_turn(relevance.citing(index, path, most) for path in paths)
+    newest = index.subjects("finding", newest=most // 3)[::-1]
+    return paths, list(dict.fromkeys([*near, *newest]))
+
+
+def _judged(judge: Judge, ids: Sequence[str], flagged: Sequence[str]) -> list[Checked]:
+    """These findings, and those flagged elsewhere in the repository that are stale still."""
+    alarmed = [found for found in load_findings(judge.vantage, flagged) if found.alarm_on(found.pinnings[-1])]
+    results = check_findings(judge, [*load_findings(judge.vantage, ids), *alarmed[:_FLAGGED]])
+    return [checked for checked in results if checked.is_stale or checked.finding.id not in flagged]
+
+
+def _finding_item(checked: Checked) -> Item:
+    forms = (wording.finding_text(checked), wording.finding_line(checked), wording.finding_line(checked, 80))
+    return Item(checked.finding.id, forms)
+
+
+def _checkpoint(workspace: Workspace, characters: int) -> tuple[list[Item], list[str]]:
+    """With the files that it names. Cached, because folding a checkpoint takes a Markdown parser."""
+    index = workspace.store.index
+    if not index.count("checkpoint"):
+        return [], []
+    from coherence_git.checkpoints.current import current
+
+    checkpoint = current(workspace)
+    if checkpoint is None:
+        return [], []
+    key, version = f"{checkpoint.id} {characters}", [__version__, *(record.key for record in checkpoint.records)]
+    cached = index.recall("brief checkpoints", key)
+    if not cached or cached["version"] != version:
+        from coherence_git.checkpoints import content, recalling
+
+        trimmed = recalling.resume(workspace, characters)
+        text = trimmed.text.strip() if trimmed else ""
+        cached = {"version": version, "text": text, "paths": sorted(content.named_paths(checkpoint.document))}
+        index.remember("brief checkpoints", {key: cached})
+    pointer = f"- {checkpoint.id}: see `git coherence checkpoint show`"
+    whole = [markdown_block(cached["text"], "markdown")] if checkpoint.id in cached["text"] else []
+    return [Item(checkpoint.id, [*whole, pointer])], cached["paths"]
+
+
+def _entries(workspace: Workspace, kind: str) -> list[Item]:
+    """The soonest due first, and then the newest."""
+    index = workspace.store.index
+    histories = index.histories(index.subjects(kind, newest=_ENTRIES)[::-1]).values()
+    records = [next(record for record in history if record.kind == kind) for history in histories]
+    items = []
+    for record in sorted(records, key=lambda record: record.get("due", "9999")):
+        due = f" (due {one_line(record['due'])})" if record.get("due") else ""
+        items.append(Item(record.id, [f"- {record.id} {one_line(record.summary, width)}{due}" for width in (300, 80)]))
+    return items
+
+
+def _next_question(workspace: Workspace) -> list[Item]:
+    """Cached, because ranking the queue reads all of it."""
+    index = workspace.store.index
+    version = [__version__, workspace.head.commit, index.last_seq(), workspace.settings.values.get("questions")]
+    cached = index.recall("brief", "question")
+    if not cached or cached["version"] != version:
+        from coherence_git.questions.queue import Queue
+
+        first = Queue.at_head(workspace).open()[:1]
+        items = [(one.id, [wording.question_line(one, width) for width in (300, 80)]) for one in first]
+        cached = {"version": version, "items": items}
+        index.remember("brief", {"question": cached})
+    return [Item(*item) for item in cached["items"]]

@@ -1,0 +1,51 @@
+"""A look at the index that runs no git and imports nothing of the store.
+
+Most files that an agent touches have no findings, or none that it has not been told. This settles those calls.
+It only ever rules work out: in any doubt, the hook opens the repository properly.
+"""
+
+import json
+import os
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+_LATEST = "SELECT max(seq) FROM tags WHERE kind IN ('finding', 'confirmation', 'sighting') AND tag = ?"
+_TIP = "SELECT value FROM cache WHERE space = 'store' AND key = CAST('tip' AS BLOB)"
+
+
+def checkout_of(folder: Path) -> tuple[Path, Path] | None:
+    """The top of the working tree that holds this folder, and its common git directory."""
+    for top in (folder, *folder.parents):
+        git_dir = top / ".git"
+        if git_dir.is_file():
+            git_dir = top / _first_line(git_dir).removeprefix("gitdir: ")
+        if git_dir.is_dir():
+            return top, (git_dir / _first_line(git_dir / "commondir")).resolve()
+    return None
+
+
+def latest_citing(common_dir: Path, path: str) -> int | None:
+    """A number that grows when a finding comes to cite this file: 0 if none does, and None if the index cannot say."""
+    address = f"{(common_dir / 'coherence' / 'index.sqlite').as_uri()}?mode=rw"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True, timeout=0.2)) as db:
+        # Git writes a loose ref whenever it moves a branch, so this sees a fetch or a reset that the index has not.
+        tip = _first_line(common_dir / "refs/heads/coherence/data")
+        if not tip or db.execute(_TIP).fetchone() == (json.dumps(tip),):
+            return int(db.execute(_LATEST, (os.fsencode(path),)).fetchone()[0] or 0)
+    return None
+
+
+def may_be_material(top: Path, path: str) -> bool:
+    """False when it is surely outside the sources folder, which is called `sources` unless the settings name one."""
+    with suppress(OSError):
+        if b"sources" in (top / ".coherence.yaml").read_bytes().replace(b"\0", b""):
+            return True
+    return "/sources/" in path
+
+
+def _first_line(file: Path) -> str:
+    try:
+        return os.fsdecode(file.read_bytes()).partition("\n")[0].rstrip("\r")
+    except OSError:
+        return ""

@@ -1,0 +1,40 @@
+"""Choosing the few findings that are worth judging, from the index alone."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
+
+from coherence_git.git.process import encode
+from coherence_git.store.index import Index
+from coherence_git.workspace import Workspace
+
+_RECENT_COMMITS = 5
+_MAX_PATHS = 200
+_CITING = """
+    SELECT subject FROM tags
+    WHERE kind IN ('finding', 'confirmation', 'sighting') AND tag BETWEEN ?1 AND ?3 AND (tag = ?1 OR tag >= ?2)
+      AND subject NOT IN endings
+    ORDER BY seq DESC LIMIT ?4
+"""
+
+
+def citing(index: Index, path: str, most: int = -1) -> list[str]:
+    """Live findings on a file, or under a folder: those last written or confirmed come first."""
+    folder = encode(f"{path}/" if path else "")
+    return list(dict.fromkeys(index.column(_CITING, (encode(path), folder, folder + b"\xff\xff", most))))
+
+
+def in_turn(rankings: Iterable[Sequence[str]]) -> list[str]:
+    """The best of each, then the second best of each, so that one busy file cannot crowd out the others."""
+    return [id for id in dict.fromkeys(chain.from_iterable(zip_longest(*rankings))) if id]
+
+
+def paths_in_progress(workspace: Workspace, planned: Sequence[str]) -> list[str]:
+    """Files with uncommitted changes, then those that the checkpoint names, then those of the last few commits."""
+    repo, commit = workspace.repo, workspace.head.commit
+    if commit is None:
+        return list(planned)
+    options = ("--name-only", "-z", "--no-renames", "--ignore-submodules")
+    git = repo.git.offline()
+    edited = git.fields("diff-index", *options, commit, "--", ok=(0, 128)) if repo.worktree else []
+    recent = git.fields("log", f"-{_RECENT_COMMITS}", "--format=", *options, commit, "--", ok=(0, 128))
+    return [path for path in dict.fromkeys([*edited, *planned, *recent]) if path][:_MAX_PATHS]

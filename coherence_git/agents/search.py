@@ -1,0 +1,159 @@
+"""Searching the shared store. A hit is a subject, with its state as it is here and now."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from coherence_git.agents import fulltext
+from coherence_git.agents.relevance import in_turn
+from coherence_git.store.index import Index
+from coherence_git.store.record import Record
+from coherence_git.text import counted, one_line
+from coherence_git.workspace import Workspace
+
+if TYPE_CHECKING:
+    from coherence_git.understanding.checking import Checked
+
+DEFAULT_LIMIT = 10
+# Several records may be of one subject, and some subjects do not count on this branch.
+_RECORDS_PER_HIT = 10
+_EMBEDDED_PER_SEARCH = 200
+_EXCERPT_WIDTH = 160
+_LEDGER = ("decision", "commitment", "blocker", "customer")
+_WITHDRAWN = ("retracted", "superseded")
+
+
+class Hit(NamedTuple):
+    id: str
+    kind: str
+    summary: str
+    state: str
+    excerpt: str
+    """The line that matches best, when that is not the summary."""
+    places: Sequence[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class Results(NamedTuple):
+    hits: list[Hit]
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        hits = [hit.as_json() for hit in self.hits]
+        return {"hits": hits, "findings": [hit for hit in hits if hit["kind"] == "finding"], "notes": self.notes}
+
+
+def search(
+    workspace: Workspace, query: str, limit: int = DEFAULT_LIMIT, *, meaning: bool | None = None, download: bool = False
+) -> Results:
+    """Records with every word come first. Loading the model is slow, so by default it is asked only if none has."""
+    terms, most = fulltext.terms_of(query), limit * _RECORDS_PER_HIT
+    notes: list[str] = []
+    if not terms:
+        return Results([], notes)
+    with fulltext.searchable(workspace.store.index) as index:
+
+        def matching(operator: str, prefixes: bool = False) -> list[str]:
+            return fulltext.subjects_matching(index, fulltext.expression(terms, operator, prefixes=prefixes), most)
+
+        typed = query.strip()
+        named = index.ids_starting(typed, limit=limit) if len(typed.partition("-")[2]) >= 3 else []
+        best = [record.subject for id in named for record in index.with_id(id)[:1]] or matching("AND")
+        some = matching("OR") if len(best) < limit and len(terms) > 1 and not named else []
+        if not (best or some):
+            some = matching("OR", prefixes=True)
+        if meaning or (meaning is None and not best):
+            some = in_turn([_by_meaning(workspace, index, query, limit, bool(meaning), download, notes), some])
+    ranked = list(dict.fromkeys([*best, *some]))
+    # What no longer holds gives way to what does, but is still found.
+    withdrawn = {id for id in ranked if _is_withdrawn(workspace.store.index, id)}
+    ranked.sort(key=lambda id: (id not in best, id in withdrawn))
+    return Results(list(_hits(workspace, ranked, terms, limit)), notes)
+
+
+def _is_withdrawn(index: Index, subject: str) -> bool:
+    return bool(index.column("SELECT 1 FROM records WHERE subject = ? AND +kind = 'retraction'", (subject,)))
+
+
+def _by_meaning(
+    workspace: Workspace, index: Index, query: str, limit: int, read_all: bool, download: bool, notes: list[str]
+) -> list[str]:
+    from coherence_git.agents.meaning import close_in_meaning
+    from coherence_git.understanding.similarity.semantic import Embedder
+
+    embedder = Embedder(workspace, download=download)
+    if read_all and not embedder.is_enabled:
+        notes.append("Only words were compared: meaning needs the `semantic` extra, and coherence.semantic not false.")
+    close = close_in_meaning(index, embedder, query, limit, read_at_most=-1 if read_all else _EMBEDDED_PER_SEARCH)
+    notes += filter(None, [embedder.failure])
+    if close.unread:
+        notes.append(f"{counted(close.unread, 'older record')} not yet read for meaning; `search --meaning` reads all.")
+    return close.subjects
+
+
+def _hits(workspace: Workspace, ranked: Sequence[str], terms: Sequence[Sequence[str]], limit: int) -> Iterator[Hit]:
+    histories: dict[str, list[Record]] = {}
+    for subject in ranked:
+        if len(histories) < limit and (history := workspace.vantage.history(subject)):
+            histories[subject] = history
+    findings = _checked(workspace, [history for history in histories.values() if history[0].kind == "finding"])
+    for subject, history in histories.items():
+        # A question or a proposal may have been worded again.
+        record = next(record for record in reversed(history) if record.kind == history[0].kind)
+        if checked := findings.get(subject):
+            state = checked.finding.status if checked.finding.status in _WITHDRAWN else checked.state
+            places = list(dict.fromkeys(verdict.where for verdict in checked.verdicts))
+        else:
+            state, places = _state(workspace, history), list(record.paths)
+        yield Hit(subject, record.kind, record.summary, state, _excerpt(history, record.summary, terms), places)
+
+
+def _checked(workspace: Workspace, histories: Sequence[Sequence[Record]]) -> dict[str, "Checked"]:
+    if not histories:
+        return {}
+    from coherence_git.citations.verdicts import Judge
+    from coherence_git.understanding.checking import check_findings
+    from coherence_git.understanding.findings import Finding
+
+    judge = Judge(workspace.vantage, workspace.working_files())
+    return {checked.finding.id: checked for checked in check_findings(judge, list(map(Finding, histories)))}
+
+
+def _state(workspace: Workspace, history: Sequence[Record]) -> str:
+    first = history[0]
+    if first.kind == "question":
+        from coherence_git.questions.model import QuestionSettings, fold_question
+
+        question = fold_question(history, workspace.settings.section(QuestionSettings))
+        assert question
+        return question.status
+    if first.kind in _LEDGER:
+        from coherence_git.understanding.ledger.entries import Entry
+
+        return Entry(history).status(workspace.now().date())
+    if first.kind == "source":
+        from coherence_git.understanding.sources import list_sources
+
+        return list_sources(workspace.store.index, [first.id])[0].status
+    if first.kind == "checkpoint":
+        is_active = all(record["outline"]["status"] == "active" for record in history if record.get("outline"))
+        return "active" if is_active else "archived"
+    stated = (record.get(field) for record in reversed(history) for field in ("status", "state"))
+    unstated = "pending" if first.kind == "proposal" else "recorded"
+    return next((one_line(value, 30) for value in stated if isinstance(value, str)), unstated)
+
+
+def _excerpt(history: Sequence[Record], summary: str, terms: Sequence[Sequence[str]]) -> str:
+    # The first letters stand in for the stem.
+    stems = {part.lower()[: max(4, len(part) - 3)] for parts in terms for part in parts}
+
+    def score(line: str) -> int:
+        return sum(stem in line.lower() for stem in stems)
+
+    texts = (text for record in reversed(history) for text in (fulltext.prose_of(record), record.summary))
+    line = max((line for text in texts for line in text.split("\n")), key=score)
+    if score(line) <= score(summary):
+        return ""
+    start = min(line.lower().find(stem) for stem in stems if stem in line.lower()) - _EXCERPT_WIDTH // 3
+    return one_line(f"…{line[start:]}" if start > 0 and len(line) > _EXCERPT_WIDTH else line, _EXCERPT_WIDTH)

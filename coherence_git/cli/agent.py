@@ -1,0 +1,94 @@
+"""`agent` and `mcp`: connecting coding agents."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from coherence_git.cli.frame import command, group, workspace
+from coherence_git.cli.output import Line, dim, emit, say, wants_json
+from coherence_git.errors import EnvironmentFailure
+
+if TYPE_CHECKING:
+    from coherence_git.agents.installing import Change
+
+_name = click.argument("name", type=click.Choice(("claude", "codex", "cursor")))
+_GET_MCP = "run `pip install 'coherence-git[mcp]'`"
+
+
+@group("agent", example="agent install claude")
+def agent() -> None:
+    """Connect a coding agent to this repository."""
+
+
+@agent.command("install", example="agent install claude")
+@_name
+def install(name: str) -> None:
+    """Add instructions, the MCP server and hooks to an agent's project files.
+
+    Claude Code gets a skill, the server and hooks. Codex and Cursor get a section of AGENTS.md and the server.
+    Whatever else the files hold stays as it is. They name no path of this machine, so they can be committed.
+    """
+    from coherence_git.agents import installing
+
+    here = workspace(quick=True, catch_up=False, needs_store=False)
+    changes = installing.install(here.repo, name)
+    if not here.store.exists:
+        say("This repository is not set up yet: run `git coherence init`.")
+    if not shutil.which("git-coherence"):
+        say("git-coherence is not on PATH, where the agent will look for it.")
+    if not find_spec("mcp"):
+        say(f"The MCP server needs an extra: {_GET_MCP}.")
+    _report(name, changes, f"Start {name} again here, and allow the `coherence` server when it asks.")
+
+
+@agent.command("uninstall", example="agent uninstall claude")
+@_name
+def uninstall(name: str) -> None:
+    """Take out what `agent install` added, and nothing else."""
+    from coherence_git.agents import installing
+
+    changes = installing.uninstall(workspace(quick=True, catch_up=False, needs_store=False).repo, name)
+    _report(name, changes, "")
+
+
+def _report(name: str, changes: Sequence["Change"], advice: str) -> None:
+    def lines() -> Iterator[Line]:
+        changed = [change for change in changes if change.outcome != "unchanged"]
+        for change in changed:
+            yield [dim(f"{change.outcome:8}"), change.path]
+        if advice or not changed:
+            yield advice if changed else "Nothing to change."
+
+    emit({"agent": name, "files": [{"path": change.path, "outcome": change.outcome} for change in changes]}, lines())
+
+
+@agent.command(
+    "hook",
+    example="agent hook < event.json",
+    context_settings={"ignore_unknown_options": True, "allow_extra_args": True},
+)
+def hook() -> None:
+    """Answer one Claude Code hook event, given on standard input. It always exits 0."""
+    from coherence_git.agents.hook import run_hook
+
+    run_hook(always_print=wants_json())
+
+
+@command("mcp", example="mcp")
+@click.option(
+    "--repository",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=".",
+    help="A folder of the repository to serve; this one by default.",
+)
+def mcp(repository: Path) -> None:
+    """Serve the repository's memory to an agent, over standard input and output."""
+    try:
+        from coherence_git.agents.server import build_server
+    except ImportError as error:
+        raise EnvironmentFailure(f"the MCP server needs the mcp extra ({error})", _GET_MCP) from None
+    build_server(repository.resolve()).run()
