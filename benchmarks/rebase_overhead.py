@@ -21,7 +21,7 @@ from overhead import two_clones
 TARGET = 2.0
 
 
-def measure(repository, commits=100, rounds=5):
+def measure(repository, commits=100, rounds=7):
     with two_clones(repository) as (plain, hooked):
         hooked.init()
         for clone in (plain, hooked):
@@ -84,7 +84,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("repository", nargs="?", default=Path(__file__).parents[1])
     parser.add_argument("--commits", type=int, default=100)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=7)
     result = measure(**vars(parser.parse_args()))
     print(json.dumps(result, indent=2))
     sys.exit(result["ratio"] > TARGET or result["workers"] != 1)

@@ -7,8 +7,9 @@ lines. Unlike it, it depends on no diff algorithm, and a run of commits needs no
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence, Set
+from itertools import compress, count, pairwise
+from operator import ne
 
 from coherence_git.git.history import FileChange
 from coherence_git.git.objects import MissingObject, ObjectStore
@@ -40,21 +41,35 @@ def _as_id(value: int) -> str:
 
 
 def _value_of_change(objects: ObjectStore, file: FileChange) -> int:
-    old, new = _line_pairs(objects, file.old_blob), _line_pairs(objects, file.new_blob)
-    if file.old_path == file.new_path:
-        return _value(file.path, new.items() - old.items()) - _value(file.path, old.items() - new.items())
-    return _value(file.new_path or "", new.items()) - _value(file.old_path or "", old.items())
+    old, new = _lines(objects, file.old_blob), _lines(objects, file.new_blob)
+    if file.old_path != file.new_path:
+        return _value(file.new_path or "", _pairs(new)) - _value(file.old_path or "", _pairs(old))
+    # What both versions share cancels out, so it need not be hashed.
+    start = _shared_pairs(old, new)
+    old, new = old[start:], new[start:]
+    end = _shared_pairs(old[::-1], new[::-1])
+    before, after = _pairs(old[: len(old) - end]), _pairs(new[: len(new) - end])
+    return _value(file.path, after - before) - _value(file.path, before - after)
 
 
-def _line_pairs(objects: ObjectStore, blob: str | None) -> Counter[tuple[bytes, bytes]]:
+def _lines(objects: ObjectStore, blob: str | None) -> list[bytes]:
     if blob is None:
-        return Counter()
+        return []
     data = objects.require(blob) if (objects.size(blob) or 0) <= _MAX_TEXT_BYTES else b"\0"
-    lines = [blob.encode()] if b"\0" in data else data.splitlines()
-    return Counter(pairwise((_EDGE, *lines, _EDGE)))
+    return [_EDGE, *([blob.encode()] if b"\0" in data else data.splitlines()), _EDGE]
+
+
+def _shared_pairs(old: list[bytes], new: list[bytes]) -> int:
+    first_difference = next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+    return max(0, first_difference - 1)
+
+
+def _pairs(lines: list[bytes]) -> Set[tuple[tuple[bytes, bytes], int]]:
+    """Each pair of adjacent lines, with how often it occurs."""
+    return Counter(pairwise(lines)).items()
 
 
 def _value(path: str, pairs: Iterable[tuple[tuple[bytes, bytes], int]]) -> int:
     name = encode(path)
-    digests = ((hashlib.blake2b(b"\n".join((name, *pair)), digest_size=8).digest(), count) for pair, count in pairs)
-    return sum(int.from_bytes(digest) * count for digest, count in digests)
+    digests = ((hashlib.blake2b(b"\n".join((name, *pair)), digest_size=8).digest(), times) for pair, times in pairs)
+    return sum(int.from_bytes(digest) * times for digest, times in digests)

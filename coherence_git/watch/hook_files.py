@@ -8,6 +8,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from textwrap import indent
 
 from coherence_git.git.process import decode, encode
 
@@ -26,6 +27,8 @@ _FIND_SCRIPT = (
     f'coherence_hook="${{GIT_DIR:-.git}}/{SCRIPT}"',
     f'[ -f "$coherence_hook" ] || coherence_hook="$(git rev-parse --git-common-dir)/{SCRIPT}"',
 )
+# A rebase runs post-commit for every commit, and the script would only exit. This spares it a fork each time.
+_IS_REBASING = '[ -d "${GIT_DIR:-.git}/rebase-merge" ]'
 _SHARING_INPUT = """\
 coherence_input=$(while IFS= read -r line; do printf '%s\\n' "$line"; done)
 {call} <<COHERENCE_INPUT || :
@@ -47,12 +50,14 @@ _ENDINGS = {
 def hook_lines(event: str) -> str:
     """The lines that call our script. They leave the hook's input as it was, and do nothing where we are not set up."""
     call = f'[ ! -f "$coherence_hook" ] || (set -- {event} "$@" && . "$coherence_hook")'
-    return "".join(f"{line}\n" for line in _FIND_SCRIPT) + _ENDINGS.get(event, "{call} || :\n").format(call=call)
+    lines = "".join(f"{line}\n" for line in _FIND_SCRIPT) + _ENDINGS.get(event, "{call} || :\n").format(call=call)
+    return f"if ! {_IS_REBASING}; then\n{indent(lines, '    ')}fi\n" if event == "post-commit" else lines
 
 
 def hook_command(event: str) -> str:
     """The same as one command, to which git adds the hook's arguments."""
     body = "; ".join((*_FIND_SCRIPT, '[ ! -f "$coherence_hook" ] || . "$coherence_hook"'))
+    body = f"! {_IS_REBASING} || exit 0; {body}" if event == "post-commit" else body
     return f"coherence() {{ {body}; }}; coherence {event}"
 
 
