@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from coherence_git.sentinel.assessment import BOUNDARY_STATUSES, Assessment, assess
+from coherence_git.sentinel.assessment import BOUNDARY_STATUSES, Assessment, Standard, assess
 from coherence_git.sentinel.estimate import WINDOW, Estimate, Observation, estimate
 from coherence_git.sentinel.ladder import DENY, RECORD, Choice, Situation, choose
 from coherence_git.sentinel.terms import Dimension, Terms
@@ -41,12 +41,7 @@ def decide(terms: Terms, dimension: Dimension, state: State, new: Observation) -
     newest = assess(standard, new.value)
     observations = [*on_scale(dimension, state.observations), new][-WINDOW:]
     current = estimate(observations, new.time, dimension.half_life_days, state.source_weights)
-    assessment = assess(standard, current.value)
-    # A boundary is absolute: one reading past it is not averaged away.
-    if BOUNDARY_STATUSES.index(newest.boundary_status) > BOUNDARY_STATUSES.index(assessment.boundary_status):
-        assessment = replace(
-            assessment, boundary_status=newest.boundary_status, boundary_distance=newest.boundary_distance
-        )
+    assessment = assess_state(standard, current.value, new.value)
     is_repeat = newest.boundary_status != "clear" or (not newest.in_band and newest.side == assessment.side)
     wait = timedelta(hours=terms.climb_after_hours)
     may_climb = not (wait and state.since and state.height) or new.time - (state.since or new.time) >= wait
@@ -61,6 +56,14 @@ def decide(terms: Terms, dimension: Dimension, state: State, new: Observation) -
     if height != state.height:
         after = replace(after, height=height, since=new.time, is_approved=False)
     return Decision(current, situation, choice, after)
+
+
+def assess_state(standard: Standard, estimated: float, newest: float) -> Assessment:
+    """A boundary is absolute: one reading past it is not averaged away."""
+    state, reading = assess(standard, estimated), assess(standard, newest)
+    if BOUNDARY_STATUSES.index(reading.boundary_status) <= BOUNDARY_STATUSES.index(state.boundary_status):
+        return state
+    return replace(state, boundary_status=reading.boundary_status, boundary_distance=reading.boundary_distance)
 
 
 def on_scale(dimension: Dimension, observations: Sequence[Observation]) -> list[Observation]:

@@ -6,9 +6,9 @@ from typing import Any
 
 from coherence_git.errors import InputError
 from coherence_git.sentinel import wording
-from coherence_git.sentinel.assessment import Assessment, Standard, assess, number
+from coherence_git.sentinel.assessment import Assessment, Standard, number
 from coherence_git.sentinel.builtin import BUILT_IN_BINDING
-from coherence_git.sentinel.decision import on_scale
+from coherence_git.sentinel.decision import assess_state, on_scale
 from coherence_git.sentinel.estimate import Estimate, Observation, estimate
 from coherence_git.sentinel.holds import height_in_force
 from coherence_git.sentinel.library import Library
@@ -112,9 +112,8 @@ def _read(workspace: Workspace, index: Index, terms: Terms) -> Iterator[Gauge]:
         if dimension and not terms.consent.withdrawn and (observations := on_scale(dimension, state.observations)):
             current = estimate(observations, now, dimension.half_life_days, state.source_weights)
             response = terms.limits.ladder[height_in_force(terms, track, now)]
-            yield Gauge(
-                terms, dimension, track, observations, current, assess(dimension.standard, current.value), response
-            )
+            assessment = assess_state(dimension.standard, current.value, observations[-1].value)
+            yield Gauge(terms, dimension, track, observations, current, assessment, response)
 
 
 def shareable_readings(workspace: Workspace) -> list[dict[str, Any]]:

@@ -157,6 +157,8 @@ def _proposal(
     change: dict[str, Any] = {"binding": terms.name, "dimension": event.dimension, "context": event.context}
     if "ceiling" in choice.held_by:
         band = band_including(dimension, assessment.observed)
+        if band == dimension.standard.band:
+            return None  # Only a boundary is at stake, and no band moves one. The question stands.
         kind, summary = "band", f"Decide on {about}: no stronger response exists. Its band would be {interval(band)}"
         change["band"] = band
     else:

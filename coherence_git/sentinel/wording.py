@@ -1,6 +1,6 @@
 """How a reading and its response are put into words: as differences, never as faults."""
 
-from coherence_git.sentinel.assessment import Assessment, Standard, interval, number
+from coherence_git.sentinel.assessment import Assessment, Standard, assess, interval, number
 from coherence_git.sentinel.terms import DEFAULT_CONTEXT, Dimension
 
 EFFECTS = {
@@ -31,9 +31,11 @@ def position(assessment: Assessment, standard: Standard) -> str:
         where = f"{number(abs(assessment.band_drift))} {'above' if assessment.side == 'high' else 'below'} {band}"
     else:
         where = f"on the edge of {band}, which counts as outside"
-    return (
-        where + {"clear": "", "near": ", near a boundary", "crossed": ", past a boundary"}[assessment.boundary_status]
-    )
+    if assessment.boundary_status == "clear":
+        return where
+    is_own = assess(standard, assessment.observed).boundary_status == assessment.boundary_status
+    risk = "near" if assessment.boundary_status == "near" else "past"
+    return f"{where}, {'' if is_own else 'with its newest reading '}{risk} a boundary"
 
 
 def recommendation(dimension: Dimension, assessment: Assessment) -> str:

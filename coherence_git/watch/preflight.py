@@ -44,11 +44,18 @@ class Preflight:
         return [verdict for verdict in self.verdicts if verdict.refused]
 
 
-def refusals(workspace: Workspace) -> list[str]:
-    """For the strict pre-commit hook. An agent whose commit passes with a notice is told here too."""
+def refusals(workspace: Workspace, message: str = "") -> list[str]:
+    """For the strict hooks. An agent whose commit passes with a notice is told here too.
+
+    With a message, it checks only a commit that its trailers give away: pre-commit has dealt with the others.
+    """
     if not workspace.store.index.count("binding"):
         return []
-    result = check_staged(workspace)
+    if message:
+        library, plain = Library.load(workspace.store.index), Authorship(workspace.repo.user[1], (), os.environ)
+        if attribute(library, replace(plain, trailers=trailers(workspace.repo, message))) == attribute(library, plain):
+            return []
+    result = check_staged(workspace, message)
     sys.stderr.writelines(f"coherence: {one_line(str(one))}\n" for one in result.verdicts if not one.refused)
     why = [f"coherence: see `git coherence sentinel explain {one.reading}`" for one in result.refusals[:1]]
     return [*(f"coherence: {one_line(str(one))}" for one in result.refusals), *why]

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from coherence_git.systems import open_workspace
-from coherence_git.watch.preflight import check_staged
+from coherence_git.watch.preflight import check_staged, refusals
 from tests.sentinel.conftest import BOT, Watched
 
 
@@ -92,3 +92,15 @@ def test_only_records_signed_by_the_bases_signers_count(watched, tmp_path):
     assert watched.sentinel("preflight", f"{base}..HEAD", code=1)["unsigned_records"] == 1
     sign("dev", "-p", trusted)
     assert watched.sentinel("preflight", f"{base}..HEAD")["allowed"]
+
+
+def test_a_trailer_is_checked_once_the_message_is_known(watched):
+    watched.sentinel("bind", "build-bot", "--preset", "coding-agent", "--trailer", "Agent")
+    message = "Add\n\nAgent: yes\n"
+    watched.commit(watched.work(2500), message)
+    watched.stage(watched.work(2500))
+    assert watched.sentinel("preflight")["allowed"]
+    assert watched.sentinel("preflight", "--message", "-", stdin=message, code=1)["entities"] == ["build-bot"]
+    with open_workspace(watched.path) as workspace:
+        assert refusals(workspace, "Add\n") == []
+        assert "refused (constrain)" in refusals(workspace, message)[0]

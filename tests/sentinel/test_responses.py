@@ -121,3 +121,11 @@ def test_only_shared_readings_are_offered_to_a_report(watched):
     watched.observe(48, entity="dev")
     (reading,) = asked(watched, shareable_readings)
     assert [reading[key] for key in ("entity", "target", "band", "boundary")] == ["helper", 20, [5, 35], [-85, 85]]
+
+
+def test_one_reading_past_a_boundary_is_not_averaged_away(watched):
+    watched.define(*watched.documents())
+    assert responses(watched.observe(30, 30, 30, 30, -85)) == [*["record"] * 4, "question"]
+    gauge = watched.gauge("helper", "directness")
+    assert (gauge["band_drift"], gauge["boundary_status"]) == (0, "crossed")
+    assert "with its newest reading past a boundary" in watched.run("status").out
