@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _FILE = click.Path(allow_dash=True, readable=False)
 _NO_JUDGE = click.option("--no-judge", is_flag=True, help="Do not run the command in git config coherence.judge.")
 _COLOURS = {"on brand": "green", "drifting": "yellow", "off brand": "red"}
-_MOST_SHOWN = {"Matches": 5, "Drift": 40, "Not checked": 10}
+_MOST_SHOWN = {"Matches": 5, "Drift": 40, "Evolution": 10, "Not checked": 10}
 
 
 @group("voice", example="voice profile voice.md\nvoice check")
@@ -54,7 +54,7 @@ def score(files: tuple[str, ...], guide: str, channel: str | None, no_judge: boo
     from coherence_git.conduct.voice.guide import parse_guide
     from coherence_git.conduct.voice.judge import ask_judge
     from coherence_git.conduct.voice.scoring import OFF_BRAND, score_pieces
-    from coherence_git.conduct.voice.violations import names_channel
+    from coherence_git.conduct.voice.violations import by_channel, names_channel
     from coherence_git.git.repository import NotARepository, Repository
 
     if (guide, *files).count("-") > 1:
@@ -64,7 +64,7 @@ def score(files: tuple[str, ...], guide: str, channel: str | None, no_judge: boo
     if channel and not any(names_channel(channel, known) for known in profile.channels):
         remedy = f"choose from {listed(profile.channels, 10)}" if profile.channels else "leave out --channel"
         raise InputError(f"{display_name(guide)} has no channel {channel!r}", remedy)
-    pieces = [replace(piece, channel=channel or piece.channel) for piece in named_pieces(files)]
+    pieces = by_channel(profile, (replace(piece, channel=channel or piece.channel) for piece in named_pieces(files)))
     judgement = None
     with suppress(NotARepository):
         judgement = None if no_judge else ask_judge(Repository.discover(), text, profile, pieces)
@@ -161,10 +161,13 @@ def _summary_lines(rows: Sequence[Mapping[str, Any]]) -> list[str]:
 
 
 def _check_lines(reports: Sequence[Mapping[str, Any]]) -> Iterator[Line]:
+    from coherence_git.conduct.clients import DEFAULT_CLIENT
+
     for position, report in enumerate(reports):
         yield from [""] * bool(position)
         recorded: list[str | Styled] = ["  ", ident(report["id"])] if report["id"] else []
-        yield [bold(f"Voice of {one_line(report['client'])}"), dim(f"  {report['guide']}, {report['date']}"), *recorded]
+        title = "Voice" if report["client"] == DEFAULT_CLIENT else f"Voice of {one_line(report['client'])}"
+        yield [bold(title), dim(f"  {report['guide']}, {report['date']}"), *recorded]
         yield from _report_lines(report)
     if len(reports) > 1:
         yield from _section("All clients", _summary_lines(reports))
@@ -173,13 +176,13 @@ def _check_lines(reports: Sequence[Mapping[str, Any]]) -> Iterator[Line]:
 
 
 def _report_lines(report: Mapping[str, Any]) -> Iterator[Line]:
-    from coherence_git.conduct.voice.advice import drift_rows, match_rows
+    from coherence_git.conduct.voice.advice import row_groups
 
     percent = "" if report["score"] is None else f"{report['score']}% "
-    before = f"; was {report['previous']}%, {report['trend']}" if report.get("trend") else ""
+    before = f"; {report['trend']} from {report['previous']}%" if report.get("trend") else ""
     status = Styled(percent + report["status"], _COLOURS.get(report["status"]), bold=True)
     yield [status, f" ({counted(len(report['pieces']), 'piece')}{before})"]
-    for title, rows in (("Matches", match_rows(report)), ("Drift", drift_rows(report))):
+    for title, rows in row_groups(report).items():
         cells = [[one_line(cell) for cell in row if cell] for row in rows[: _MOST_SHOWN[title]]]
         yield from _section(title, table(cells), len(rows), "--json")
     dimensions = defaultdict(list)
@@ -187,8 +190,7 @@ def _report_lines(report: Mapping[str, Any]) -> Iterator[Line]:
         dimensions[one["reason"], one["pieces"]].append(one["dimension"])
     missed = [f"{listed(names, 6)} in {counted(count, 'piece')}: {why}" for (why, count), names in dimensions.items()]
     yield from _section("Not measured, and left out of the score", missed)
-    yield ""
-    yield wrapped([], one_line(f"{report['recommendation'] or ''} {report['action']}"))
+    yield from _section("Recommendation", [*map(one_line, report["corrections"]), one_line(report["action"])])
 
 
 def _section(title: str, lines: Sequence[str], total: int = 0, option: str = "") -> Iterator[Line]:

@@ -15,7 +15,7 @@ _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(?:.*\n)*?(?:
 _READ_FIELD = re.compile(r"(?:title|subtitle|description|summary|subject|caption|excerpt) ?[:=]", re.IGNORECASE)
 _OPAQUE = re.compile(
     r"""(?<![`\\])(`+)(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?<!`)\1(?!`)
-    | <(code|pre|script|style|kbd|samp)\b[^>]*>[\s\S]{0,20000}?</\2>
+    | <(code|pre|script|style|kbd|samp)\b[^<>]*>(?:(?!<\2\b)[\s\S])*?</\2>
     | <(?:https?|mailto):[^>\s]*>
     | (?<![\w+.-])(?:[a-z][a-z+.-]{1,15}://|www\.|mailto:)[^\s<>)\]]*[^\s<>)\].,;:!?'"”’*_]
     | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
@@ -27,7 +27,7 @@ _OPAQUE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _MARKUP = re.compile(
-    r"""<!--[\s\S]{0,20000}?--> | </?[A-Za-z][\w.:-]*(?:\s[^<>]{0,2000})?/?>
+    r"""<!--(?:(?!<!--)[\s\S])*?--> | </?[A-Za-z][\w.:-]*(?:\s[^<>]{0,2000})?/?>
     | \]\((?:[^()\n]|\([^()\n]*\)){0,2000}\) | \]\[[^\]\n]{0,200}\] | !\[
     | ^[ ]{0,3}\[[^\]\n^]{1,200}\]:[ \t]+\S+.*$ | &(?:nbsp|\#160);
     | ^(?:[ \t]*>)+

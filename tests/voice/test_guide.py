@@ -69,6 +69,10 @@ def test_words_to_avoid(text, words):
     assert "|".join(read(text, "avoid")) == words
 
 
+def test_labels_nested_without_end_do_not_hide_the_next_entry():
+    assert "epic" in read(AVOID + "- " + "words: a, b, " * 1400 + "\n- epic", "avoid")
+
+
 def test_front_matter_lists_are_read():
     profile = parse_guide("---\nbanned_words: [epic, stellar]\npreferred_words:\n  - ride\n---\n# Guide\n")
     assert [(term.text, term.line) for term in (*profile.avoid, *profile.prefer)] == [

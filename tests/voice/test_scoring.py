@@ -4,6 +4,7 @@ from coherence_git.conduct.content import Piece, whole_text
 from coherence_git.conduct.voice.formality import formality
 from coherence_git.conduct.voice.guide import parse_guide
 from coherence_git.conduct.voice.scoring import score_pieces, status_of
+from coherence_git.conduct.voice.violations import by_channel
 from tests.sandbox import Repo
 
 CASUAL = "Hey, your bike's ready! Swing by when you can and we'll get you back out for a ride."
@@ -84,6 +85,19 @@ def test_tone_follows_the_channel_and_the_order_of_the_poles(guide):
     assert not card(guide, FORMAL, "invoices/1.md").tone_drift
     assert [tone.toward for _, tone in card(guide, CASUAL, "invoices/1.md").tone_drift] == ["casual"]
     assert card("Formal ↔ Casual: 70", FORMAL).score == card("Casual ↔ Formal: 30", FORMAL).score
+
+
+def test_a_content_log_is_cut_by_channel(guide):
+    profile = parse_guide(guide)
+    pieces = by_channel(profile, [whole_text("log.md", f"## Invoice 12\n\n{FORMAL}\n\n## Blog\n\n{CASUAL}\n")])
+    assert [(piece.channel, piece.numbers) for piece in pieces] == [("Invoices", (1, 3)), (None, (5, 7))]
+    assert not score_pieces(profile, pieces).tone_drift
+
+
+def test_a_departure_that_a_proposal_backs_is_evolution(guide):
+    backed = {"allow:emoji": "p-1", "rate:casual-formal:right": "p-2"}
+    scored = score_pieces(parse_guide(guide), [whole_text("a.md", f"{FORMAL} Ride 🚲")], backed=backed)
+    assert (scored.score, [one.proposal for one in scored.pieces[0].evolution]) == (100, ["p-2", "p-1"])
 
 
 def test_cues_count_for_less_than_the_model():

@@ -37,12 +37,14 @@ _MOST_CORRECTIONS = 3
 def summarise(card: Scorecard, guide: str) -> dict[str, Any]:
     """Everything that a report says about its content."""
     doubts = [one for one in card.pieces if one.opinion.match is not None and one.opinion.match < 80]
+    corrections = list(_corrections(card))[:_MOST_CORRECTIONS]
     return {
         "guide": guide,
         "score": card.score,
         "status": card.status,
         "action": _ACTIONS[card.status].format(guide=guide),
-        "recommendation": " ".join(list(_corrections(card))[:_MOST_CORRECTIONS]) or None,
+        "recommendation": " ".join(corrections) or None,
+        "corrections": corrections,
         "pieces": [
             one.where
             | {"channel": one.channel, "words": one.words, "score": None if one.score is None else round(one.score)}
@@ -56,6 +58,7 @@ def summarise(card: Scorecard, guide: str) -> dict[str, Any]:
             one.where | {"line": one.opinion.line, "match": one.opinion.match, "reason": one.opinion.reason}
             for one in doubts
         ],
+        "evolution": [one.where | vars(change) for one in card.pieces for change in one.evolution],
         "not_measured": [
             {"dimension": dimension, "reason": reason, "pieces": count}
             for (dimension, reason), count in card.not_measured.items()
@@ -64,7 +67,12 @@ def summarise(card: Scorecard, guide: str) -> dict[str, Any]:
     }
 
 
-def drift_rows(report: Mapping[str, Any]) -> list[Row]:
+def row_groups(report: Mapping[str, Any]) -> dict[str, list[Row]]:
+    evolution = [_row(one, f"{one['text']}, as proposal {one['proposal']} would allow") for one in report["evolution"]]
+    return {"Matches": _match_rows(report), "Drift": _drift_rows(report), "Evolution": evolution}
+
+
+def _drift_rows(report: Mapping[str, Any]) -> list[Row]:
     rows = [_row(use, use["message"]) for use in report["violations"]]
     for tone in report["tone"]:
         measured = f"{tone['dimension']} is {tone['value']}, against {tone['target']}"
@@ -72,9 +80,11 @@ def drift_rows(report: Mapping[str, Any]) -> list[Row]:
     return rows + [_row(one, f"the judge gives {one['match']:g}%. {one['reason']}") for one in report["judged"]]
 
 
-def match_rows(report: Mapping[str, Any]) -> list[Row]:
+def _match_rows(report: Mapping[str, Any]) -> list[Row]:
     """The pieces with no fault, each with the guide's words that it uses and whether its tone was measured."""
-    faulty = {(one["path"], one["commit"]) for name in ("violations", "tone", "judged") for one in report[name]}
+    faulty = {
+        (one["path"], one["commit"]) for name in ("violations", "tone", "judged", "evolution") for one in report[name]
+    }
     used = defaultdict(list)
     for use in report["matches"]:
         used[use["path"], use["commit"]].append(f'"{use["rule"]}"')

@@ -14,11 +14,12 @@ from coherence_git.conduct.clients import (
 )
 from coherence_git.conduct.content import Piece, client_pieces, in_channel, read_window
 from coherence_git.conduct.notify import notify
-from coherence_git.conduct.voice.advice import drift_rows, match_rows, summarise
+from coherence_git.conduct.voice.advice import row_groups, summarise
 from coherence_git.conduct.voice.guide import parse_guide
 from coherence_git.conduct.voice.judge import ask_judge
 from coherence_git.conduct.voice.reports import REPORT_KIND, client_tag, reports_of, trend
 from coherence_git.conduct.voice.scoring import OFF_BRAND, score_pieces
+from coherence_git.conduct.voice.violations import by_channel
 from coherence_git.questions.model import Wording
 from coherence_git.sentinel.builtin import VOICE_SCORE
 from coherence_git.sentinel.report import report_reading
@@ -54,6 +55,7 @@ def check_voice(
     for client, guide, date in zip(clients, guides, dates, strict=True):
         pieces = _own(named, client, len(clients)) if named else client_pieces(workspace.repo, window, client)
         profile = parse_guide(guide)
+        pieces = by_channel(profile, pieces)
         judgement = ask_judge(workspace.repo, guide, profile, pieces) if use_judge else None
         report = {"client": client.name, "date": date, "since": since and timestamp(since)}
         report |= summarise(score_pieces(profile, pieces, judgement), client.guide)
@@ -131,7 +133,7 @@ def _record(workspace: Workspace, report: Report, content: str, earlier: Sequenc
         content=content,
         pieces=len(report["pieces"]),
         violation_count=len(report["violations"]),
-        **{name: report[name][:_MOST_STORED] for name in ("violations", "matches", "tone", "judged")},
+        **{name: report[name][:_MOST_STORED] for name in ("violations", "matches", "tone", "judged", "evolution")},
         **{name: report[name] for name in kept},
     )
 
@@ -140,7 +142,7 @@ def _page(report: Report) -> Iterator[str]:
     yield f"# {markdown_text(_headline(report))}\n"
     before = "" if report["previous"] is None else f" It was {report['previous']}% before: {report['trend']}."
     yield f"{counted(len(report['pieces']), 'piece')} of content, checked on {report['date']}.{before}"
-    for title, rows in (("Matches", match_rows(report)), ("Drift", drift_rows(report))):
+    for title, rows in row_groups(report).items():
         if rows:
             yield f"\n## {title}\n"
             for place, commit, what in rows[:_MOST_STORED]:

@@ -82,11 +82,11 @@ class Wording:
                 break  # The rest is the explanation.
         return found
 
-    def _clause(self, text: str, label: Label, longest: int) -> Entries:
+    def _clause(self, text: str, label: Label, longest: int, depth: int = 0) -> Entries:
         head, *tail = PAUSE.split(BRACKETS.sub(lambda m: PAUSE.sub(", ", m[0]), text), maxsplit=1)
-        if tail and self._is_category(head, tail[0]):
+        if tail and depth < 2 and self._is_category(head, tail[0]):
             firmness = Firmness.WORDS if self._is_series(tail[0]) and label.firmness else label.firmness
-            return self._clause(tail[0], label._replace(firmness=firmness), longest)
+            return self._clause(tail[0], label._replace(firmness=firmness), longest, depth + 1)
         remarks = [a or b for a, b in BRACKETS.findall(head)]
         bare = BRACKETS.sub("", head)
         if len(sides := ARROW.split(bare, maxsplit=1)) == 2:
@@ -111,9 +111,8 @@ class Wording:
         kind, *samples = SUCH_AS.split(bare, maxsplit=1)
         if samples and KIND.search(kind):
             bare, firmness = samples[0], Firmness.WORDS if re.search("word|jargon|phrase|term", kind) else firmness
-        found = Entries()
-        for term in self.terms(bare, firmness, longest):
-            found.avoid.append((term, self.offer(self._remark_on(term, head)) or self.offer(explanation)))
+        offers, general = self._offers_in_brackets(head), self.offer(explanation)
+        found = Entries([(term, offers.get(term) or general) for term in self.terms(bare, firmness, longest)])
         if not found and bool(firmness) != bool(OFFER.match(bare)) and not ALLOWS.search(bare):
             # The words are quoted somewhere inside a sentence about them.
             quoted = "/".join(re.findall(QUOTED, REJECTION.split(bare)[0] if OFFER.match(bare) else bare))
@@ -125,12 +124,14 @@ class Wording:
                     found.avoid += [(term, None) for term in self.terms(remark, Firmness.WORDS, 6)]
         return found
 
-    def _remark_on(self, term: str, text: str) -> str:
+    def _offers_in_brackets(self, text: str) -> dict[str, str | None]:
+        """For each entry that a remark follows, the word that the remark offers."""
+        offers, start = {}, 0
         for remark in BRACKETS.finditer(text):
-            before = text[: remark.start()]
-            if before.endswith(term) or term in "".join(self.quoted(before[-1:])):
-                return remark[1] or remark[2] or ""
-        return ""
+            for term in self.terms(text[start : remark.start()], Firmness.WORDS, 12)[-1:]:
+                offers[term] = self.offer(remark[1] or remark[2] or "")
+            start = remark.end()
+        return offers
 
     def _is_swap(self, before: str, label: Label) -> bool:
         is_stated = bool(OFFER.match(before) or re.search(rf"{QUOTED},?$", before))

@@ -10,7 +10,7 @@ QUOTATION = re.compile(
     | (?<![\w.])['‘]((?:[^'‘’]|(?<=\w)['’](?=\w)){1,120})['’](?!\w) | ~~([^~]{1,120})~~""",
     re.VERBOSE,
 )
-RUN = rf"{QUOTED}(?:(?:[ ,/·]|\b(?:or|and|nor)\b){{0,8}}{QUOTED})*"
+RUN = rf"{QUOTED}(?:(?:[ ,/·]|\b(?:or|and|nor)\b){{0,8}}{QUOTED}){{0,60}}+"
 BRACKETS = re.compile(r" ?\(([^()]*)\)|(?<=\w) \[([^\[\]]*)\](?= *(?:[,;]|$))")
 ARROW = re.compile(r" ?(?:→|->|=>|⇒|➜|➔|⟶|➡\ufe0f?) ?")
 PAUSE = re.compile(r" ?— ?| – | --? |: |:$")

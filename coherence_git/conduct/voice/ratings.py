@@ -58,9 +58,10 @@ def read_ratings(blocks: Sequence[Block]) -> Ratings:
     ratings = Ratings([], [], [], set())
     rated = [one for block in blocks if not _channel(block) and (one := _rated(block))]
     numbers = [_number(one.written) for one in rated if one.written and not one.scale]
+    likely, explained = _likely_scale(numbers), _explained_scales(blocks)
     for one in rated:
         ratings.lines.add(one.block.line)
-        scale = one.scale or _stated_scale(one.block, blocks) or _likely_scale(numbers)
+        scale = one.scale or _titled_scale(one.block) or explained.get(one.block.headings) or likely
         if one.written is None or not scale.low <= _number(one.written) <= scale.high:
             reason = f"{one.written} is off its scale, {scale.low:g} to {scale.high:g}" if one.written else "no rating"
             ratings.unread.append(Unread(one.block.line, one.block.text, reason))
@@ -160,10 +161,14 @@ def _scale_in(text: str) -> Scale | None:
     return Scale(int(stated[1]), int(stated[2])) if stated else None
 
 
-def _stated_scale(block: Block, blocks: Sequence[Block]) -> Scale | None:
-    beside = (other.text for other in blocks if other.kind == "paragraph" and other.headings == block.headings)
-    about_scale = (text for text in beside if re.search(r"(?i)scale|rat(?:ed|ing)|score|=", text))
-    return next(filter(None, map(_scale_in, (*block.header, *block.leads, *block.headings[::-1], *about_scale))), None)
+def _titled_scale(block: Block) -> Scale | None:
+    return next(filter(None, map(_scale_in, (*block.header, *block.leads, *block.headings[::-1]))), None)
+
+
+def _explained_scales(blocks: Sequence[Block]) -> dict[tuple[str, ...], Scale]:
+    """The scale that a paragraph of each section explains."""
+    about = (b for b in blocks if b.kind == "paragraph" and re.search(r"(?i)scale|rat(?:ed|ing)|score|=", b.text))
+    return {block.headings: scale for block in about if (scale := _scale_in(block.text))}
 
 
 def _likely_scale(numbers: Sequence[float]) -> Scale:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from coherence_git.conduct.clients import Client, find_clients
 from coherence_git.conduct.content import added_pieces, in_channel
 from coherence_git.conduct.voice.guide import load_profile
-from coherence_git.conduct.voice.violations import Inspection, Use
+from coherence_git.conduct.voice.violations import Inspection, Use, by_channel
 from coherence_git.git.history import FileChange, changes_between, merge_base
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.workspace import Workspace
@@ -30,6 +30,6 @@ def review_voice(
     for client in clients:
         if pieces := list(added_pieces(repo, (change for change in changes or () if client.owns(change.path)))):
             profile = load_profile(files, client)
-            uses = (use for piece in pieces for use in Inspection(profile, in_channel(piece, client)).violations())
-            found += [Violation(client, use) for use in uses]
+            for piece in by_channel(profile, (in_channel(piece, client) for piece in pieces)):
+                found += [Violation(client, use) for use in Inspection(profile, piece).violations()]
     return found

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +47,11 @@ class Tone:
     def toward(self) -> str:
         return (self.dimension.right if self.value > self.target else self.dimension.left).lower()
 
+    @property
+    def change(self) -> str:
+        """The change to the guide that would allow it."""
+        return f"rate:{self.dimension.name}:{'right' if self.value > self.target else 'left'}"
+
     def as_json(self) -> dict[str, Any]:
         return {
             "dimension": self.dimension.name,
@@ -56,6 +61,15 @@ class Tone:
             "confidence": self.method.confidence,
             "too": self.toward if self.excess else None,
         }
+
+
+@dataclass(frozen=True)
+class Evolution:
+    """A departure from the guide that an open proposal has evidence for. It is not drift, and costs nothing."""
+
+    text: str
+    line: int
+    proposal: str
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,7 @@ class PieceScore:
     not_measured: Sequence[tuple[str, str]]
     """Dimensions, each with the reason."""
     opinion: Opinion
+    evolution: Sequence[Evolution]
 
     @property
     def where(self) -> dict[str, Any]:
@@ -115,18 +130,31 @@ def status_of(score: float) -> str:
     return ON_BRAND if assessment.in_band else OFF_BRAND if assessment.boundary_status == "crossed" else DRIFTING
 
 
-def score_pieces(profile: Profile, pieces: Sequence[Piece], judgement: Judgement | None = None) -> Scorecard:
+def score_pieces(
+    profile: Profile,
+    pieces: Sequence[Piece],
+    judgement: Judgement | None = None,
+    backed: Mapping[str, str] | None = None,
+) -> Scorecard:
+    """`backed` gives the id of the open proposal for each change to the guide that has one."""
     judgement = judgement or Judgement()
-    scores = (_score(profile, piece, judgement.opinions.get(n, Opinion())) for n, piece in enumerate(pieces))
+    scores = (
+        _score(profile, piece, judgement.opinions.get(n, Opinion()), backed or {}) for n, piece in enumerate(pieces)
+    )
     return Scorecard(profile, [one for one in scores if one.words], judgement.problem)
 
 
-def _score(profile: Profile, piece: Piece, opinion: Opinion) -> PieceScore:
+def _score(profile: Profile, piece: Piece, opinion: Opinion, backed: Mapping[str, str]) -> PieceScore:
     inspection = Inspection(profile, piece)
     violations, matches = inspection.violations(), inspection.matches()
     words = max(len(re.findall(r"\w[\w'’-]*", inspection.own_prose)), len(violations))
     measured = list(_tones(inspection, opinion))
     tones = [tone for tone in measured if isinstance(tone, Tone)]
+    evolving = [tone for tone in tones if tone.excess and tone.change in backed]
+    evolution = [Evolution(f"more {tone.toward}", piece.numbers[0], backed[tone.change]) for tone in evolving]
+    evolution += [Evolution(f'"{u.text}"', u.line, backed[u.change]) for u in violations if u.change in backed]
+    tones = [tone for tone in tones if tone not in evolving]
+    violations = [use for use in violations if use.change not in backed]
     kept = [1 - _TONE_COST * tone.method.confidence * min(1, tone.excess / _FULL_TONE_DRIFT) for tone in tones]
     if profile.avoid or any(rule.channel in (None, inspection.channel) for rule in profile.rules):
         dilution = math.sqrt(max(1, words / _SHORT_PIECE))
@@ -137,7 +165,7 @@ def _score(profile: Profile, piece: Piece, opinion: Opinion) -> PieceScore:
         kept.append(1 if matches else 1 - (_NO_OWN_WORD_COST if kept else _NO_OWN_WORD_COST_ALONE))
     missed = [reason for reason in measured if not isinstance(reason, Tone)]
     score = 100 * math.prod(kept) if kept else None
-    return PieceScore(piece, inspection.channel, words, score, violations, matches, tones, missed, opinion)
+    return PieceScore(piece, inspection.channel, words, score, violations, matches, tones, missed, opinion, evolution)
 
 
 def _tones(inspection: Inspection, opinion: Opinion) -> Iterator[Tone | tuple[str, str]]:

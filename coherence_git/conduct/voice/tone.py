@@ -16,11 +16,13 @@ class Method(NamedTuple):
     """How far from its target a measurement may lie before it counts as drift."""
 
 
-MODEL = Method("model", 0.8, 20)
+MODEL = Method("model", 0.8, 18)
 CUES = Method("cues", 0.3, 35)
 JUDGE = Method("judge", 0.6, 20)
 
 FEWEST_WORDS = 8
+# The model errs more on one sentence than on the mean of many.
+_SENTENCE_NOISE = 8
 # A few hundred sentences settle a mean as well as all of them.
 _MOST_SENTENCES = 300
 
@@ -80,7 +82,8 @@ def measure_trait(trait: str, sentences: Sequence[str]) -> tuple[float, Method]:
     sample = sentences[:: 1 + len(sentences) // _MOST_SENTENCES]
     if trait == FORMALITY:
         weights = [len(sentence.split()) for sentence in sample]
-        return sum(formality(text) * weight for text, weight in zip(sample, weights, strict=True)) / sum(weights), MODEL
+        mean = sum(formality(text) * weight for text, weight in zip(sample, weights, strict=True)) / sum(weights)
+        return mean, MODEL._replace(tolerance=MODEL.tolerance + _SENTENCE_NOISE / len(sample) ** 0.5)
     cues = CUES_OF[trait]
     up, down = (sum(bool(re.search(cue, text, re.IGNORECASE)) for text in sample) / len(sample) for cue in cues[1:])
     return cues.neutral + (100 - cues.neutral) * up - cues.neutral * down, CUES

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from coherence_git.conduct.content import COMMIT_CHANNEL, Piece
 from coherence_git.conduct.voice.language import language_of
 from coherence_git.conduct.voice.marks import excess_marks
 from coherence_git.conduct.voice.matching import Found, TermFinder, fold
-from coherence_git.conduct.voice.profile import Profile
+from coherence_git.conduct.voice.profile import Mark, Profile
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,12 @@ class Use:
     commit: str | None
     guide_line: int
     instead: str | None = None
+    mark: Mark | None = None
+
+    @property
+    def change(self) -> str:
+        """The change to the guide that would allow it."""
+        return f"allow:{self.mark or self.rule.casefold()}"
 
     @property
     def place(self) -> str:
@@ -63,12 +69,8 @@ class Inspection:
 
     @cached_property
     def channel(self) -> str | None:
-        """The guide's channel that the piece is in: as stated, or else by its path, or else by its first heading."""
-        piece = self.piece
-        heading = re.search(r"(?m)^#+ (.*)", self.own_prose)
-        clues = [piece.channel] if piece.channel else [piece.path or "", heading[1] if heading else ""]
-        named = (channel for clue in clues for channel in self.profile.channels if names_channel(clue, channel))
-        return next(named, None)
+        """The guide's channel that the piece is in: as stated, or else by its path."""
+        return _channel_named(self.piece.channel or self.piece.path or "", self.profile)
 
     def violations(self) -> list[Use]:
         return sorted([*self._avoided(), *self._marks()], key=lambda use: use.line)
@@ -100,9 +102,8 @@ class Inspection:
                 prose = self.own_prose if rule.per == "piece" else self.piece.prose
                 for start, end in excess_marks(rule, prose):
                     if (line := self._line(start)) in self._own:
-                        yield Use(
-                            "style", rule.wording, prose[start:end], self.piece.path, line, self.piece.oid, rule.line
-                        )
+                        place = self.piece.path, line, self.piece.oid
+                        yield Use("style", rule.wording, prose[start:end], *place, rule.line, mark=rule.mark)
 
     def _use(self, kind: Literal["avoid", "prefer"], found: Found) -> Use | None:
         """None when the piece added none of the lines that it is on."""
@@ -119,6 +120,29 @@ class Inspection:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.piece.source))]
+
+
+def by_channel(profile: Profile, pieces: Iterable[Piece]) -> list[Piece]:
+    """The pieces, with a content log cut into the sections whose headings name the guide's channels."""
+    return [part for piece in pieces for part in (_sections(profile, piece) if profile.channels else [piece])]
+
+
+def _sections(profile: Profile, piece: Piece) -> list[Piece]:
+    if piece.channel or _channel_named(piece.path or "", profile):
+        return [piece]
+    own, channel, depth = set(piece.numbers), None, 0
+    numbers: dict[str | None, list[int]] = {}
+    for number, line in enumerate(piece.prose.split("\n"), start=1):
+        heading = re.match(r"(#+) (.*)", line)
+        if heading and ((named := _channel_named(heading[2], profile)) or len(heading[1]) <= depth):
+            channel, depth = named, len(heading[1])
+        if number in own:
+            numbers.setdefault(channel, []).append(number)
+    return [replace(piece, numbers=tuple(lines), channel=name) for name, lines in numbers.items()]
+
+
+def _channel_named(clue: str, profile: Profile) -> str | None:
+    return next((channel for channel in profile.channels if names_channel(clue, channel)), None)
 
 
 def names_channel(clue: str, channel: str) -> bool:
