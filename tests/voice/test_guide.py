@@ -62,6 +62,10 @@ def read(text, field):
         ('No boasts: "top rated", "number one" are all banned.', "top rated|number one"),
         ('### Don\'t\n\n- Say "kindly"\n- Talk down\n\n### Things we never do\n\n- Lie', "kindly"),
         ("- Avoid: Blame, jargon, or humor.", ""),
+        ("## Avoid\n\n- Circle back\n- Long intros", "Circle back"),
+        (AVOID + "**Sales:** epic, stellar\n\n- *superb* and *grand*\n- top = empty", "epic|stellar|superb|grand|top"),
+        (AVOID + "- I hope this email finds you well\n- e.g. one, another", "I hope this email finds you well"),
+        ('Never use the word synergy.\n\n## Word choice\n\n- ✅ "good" ❌ "epic"', "synergy|epic"),
         ("## Palabras a evitar\n\n- sinergia, solución", "sinergia|solución"),
     ],
 )

@@ -14,6 +14,7 @@ from coherence_git.conduct.voice.phrasing import (
     BRACKETS,
     FIRST_SLOT,
     KIND,
+    NAMED_BAN,
     OFFER,
     PAUSE,
     QUOTATION,
@@ -46,7 +47,8 @@ class Wording:
 
     def __init__(self, text: str) -> None:
         self._quotations: list[str] = []
-        line = " ".join(re.sub(r"\\(?=\W)", "", text).split())
+        line = " ".join(re.sub(r"\\(?=\W)", "", text).split()).replace("* and *", "*, *")
+        line = re.sub(r"(?<=[^\s→])[ ,/]+[❌✗🚫] (?=\S)", " not ", line) if line.startswith(("✅", "✓")) else line
         line = re.sub(r"\*+|(?<!\w)_(?!_)|(?<!_)_(?!\w)", "", QUOTATION.sub(self._set_aside, line))
         self.text = re.sub(r"^(?:\[[ xX]\] |[❌✅🚫✗✘✓✔⛔✖\ufe0f ])+", "", line)
 
@@ -95,7 +97,9 @@ class Wording:
         if swap := re.match(r"(?:instead of|replace) (.+?),? (?:use|say|write|try|with) (.+)", bare, re.IGNORECASE):
             return self._swap(swap[1], swap[2], label.firmness)
         if len(sides := REJECTION.split(bare, maxsplit=1)) == 2 and self._is_swap(sides[0], label):
-            return self._swap(sides[1], OFFER.sub("", sides[0], count=1), label.firmness)
+            good = OFFER.sub("", sides[0], count=1)
+            preferred = self.terms(good, label.firmness, 6) if label.kind == "prefer" else []
+            return Entries(self._swap(sides[1], good, label.firmness).avoid, preferred)
         if label.kind == "prefer":
             terms = self.terms(bare, label.firmness, min(longest, 8))
             refused = [REJECTION.sub("", remark) for remark in [*remarks, *tail] if REJECTION.match(remark)]
@@ -156,6 +160,9 @@ class Wording:
             return self._is_series(tail, least=2) or bool(re.match(QUOTED, tail))
         if REMARK.search(",".join(tail.split(",")[:2])) and not re.match(QUOTED, tail):
             return False
+        is_titled = head[:1].isupper() and f"{head}: " in self.text
+        if is_titled and not SEPARATOR.search(head) and self._is_series(tail, least=2):
+            return True
         return not SEPARATOR.search(head) and (
             self._is_series(tail) or bool(re.match(rf"{QUOTED}[ ,/]+{QUOTED}", tail))
         )
@@ -170,7 +177,7 @@ class Wording:
         is_series = self._is_series(PAUSE.split(text)[-1]) or self._is_series(text, least=2)
         return (is_series and not is_sentence) or bool(re.match(QUOTED, text))
 
-    def terms(self, text: str, firmness: Firmness, longest: int, *, most_bare: int = 6) -> list[str]:
+    def terms(self, text: str, firmness: Firmness, longest: int, *, most_bare: int = 8) -> list[str]:
         parts = _parts(BRACKETS.sub("", text))
         most_bare = min(most_bare, longest, _longest_bare_entry(parts, firmness))
         terms = []
@@ -199,6 +206,7 @@ class Wording:
             if not is_sample and not any(swap.start("bad") == ban.start("run") for swap in swaps):
                 instead = self.offer(SENTENCE_END.split(self.text[ban.end() :])[0][:40])
                 found.avoid += [(term, instead) for term in self.terms(ban["run"], Firmness.PLAIN, 7)]
+        found.avoid += [(word, None) for word in NAMED_BAN.findall(self.text)]
         for ban in BAN_AFTER.finditer(self.text):
             found.avoid += [(term, None) for term in self.terms(ban[1], Firmness.PLAIN, 7)]
         for ban in BARE_BAN.finditer(self.text):
@@ -210,15 +218,19 @@ class Wording:
 
 def _longest_bare_entry(parts: list[str], firmness: Firmness) -> int:
     """How many words a part without quotation marks can have, and still be an entry and not a description."""
+    if len(parts) == 1 and firmness is Firmness.WORDS and not parts[0].endswith("."):
+        return 8
     is_prose = len(parts) < 4 and any(len(part.split()) > 6 for part in parts)
     is_quoted = 2 * sum(bool(re.match(QUOTED, part)) for part in parts) >= len(parts)
-    if is_prose or firmness is Firmness.CONTRAST:
+    if is_prose or firmness is Firmness.CONTRAST or (len(parts) > 1 and parts[0].startswith("e.g. ")):
         return 0
     if firmness is Firmness.WORDS:
         return 6 if not is_quoted else 0 if re.match(QUOTED, parts[0] if parts else "") and len(parts) < 3 else 2
     if is_quoted or (any(map(is_kind, parts)) and len(parts) < 5):
         return 0
-    return 1 if len(parts) == 1 and parts[0][0].isupper() else 3
+    if re.match(r"(?i)(?:long|big|empty|needless|unnecessary|\w+ing) \w+s$", parts[0]):
+        return 0
+    return 2 if len(parts) == 1 and parts[0][0].isupper() else 3
 
 
 def is_kind(text: str) -> bool:

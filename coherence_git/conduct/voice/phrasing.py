@@ -13,7 +13,7 @@ QUOTATION = re.compile(
 RUN = rf"{QUOTED}(?:(?:[ ,/·]|\b(?:or|and|nor)\b){{0,8}}{QUOTED}){{0,60}}+"
 BRACKETS = re.compile(r" ?\(([^()]*)\)|(?<=\w) \[([^\[\]]*)\](?= *(?:[,;]|$))")
 ARROW = re.compile(r" ?(?:→|->|=>|⇒|➜|➔|⟶|➡\ufe0f?) ?")
-PAUSE = re.compile(r" ?— ?| – | --? |: |:$")
+PAUSE = re.compile(r" ?— ?| – | --? | = |: |:$")
 SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?] +(?=[A-Z])")
 SEPARATOR = re.compile(
     rf"[,;·•|、]| / ?|/ |(?<=[^\W\d]{{3}})/(?=[^\W\d]{{3}})|(?<={QUOTED}) ?(?:/|or |and |(?={QUOTED}))"
@@ -38,7 +38,7 @@ KIND = re.compile(
     |sentences?|paragraphs?|claims|promises|hype|fluff|hedg(?:es|ing)|openers?|closers?|intensifiers|qualifiers
     |metaphors?|puns|jokes|humou?r|sarcasm|profanity|urgency|clickbait|questions|statements|framing|references
     |comparisons|legalese|copy|ctas|prefixes|tells|transitions|over-?(?:promis|sell|explain|apologi[sz])ing|anything
-    |competitors?|politics)\b
+    |competitors?|politics|^corporate$)\b
     |^(?:any|being|sounding|using|making|talking|starting|leading\ with|too|overly|excessive|generic|vague|fake
     |corporate|(?:don't|do\ not)\ (?:use|say|write|call|be)|never|avoid|use|these|this\ is|they|which|unless|except
     |but|because|especially)\ """,
@@ -62,6 +62,7 @@ BAN_AFTER = re.compile(rf"({RUN})[ ,—]*(?:(?:are|is) (?:all |both )?(?:banned|
 ALLOWS = re.compile(
     r"\b(?:fine|ok|okay|allowed|acceptable|except|instead|prefer|use|exception)\b(?<!t use)(?<!^use)", re.I
 )
+NAMED_BAN = re.compile(r"\b(?:never|don['’]t|do not|avoid)(?: use| say| write)? the (?:word|term) ([\w-]+)", re.I)
 BARE_BAN = re.compile(
     r"\b(?:never|don['’]t|do not|avoid|no)\b(?: [\w-]+){0,3}? (?:words?|phrases|terms|jargon|buzzwords|fillers?)"
     r"(?: like| such as|:) (?P<list>[^.:]+)",
