@@ -121,7 +121,8 @@ class Block:
         start, end = self._marks
         block = f"{start}\n{self.content}{end}".replace("\n", newline)
         if found := self._find(text):
-            return text[: found.start("block")] + block + text[found.end("block") :]
+            is_current = found["block"].splitlines() == block.splitlines()
+            return text if is_current else text[: found.start("block")] + block + text[found.end("block") :]
         gap = "" if not text else newline if text.endswith("\n") else newline * 2
         return text + gap + block + newline
 

@@ -1,6 +1,7 @@
 """The brief: what somebody starting work here should know, checked against the working tree and held to a budget."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from coherence_git import __version__
@@ -23,9 +24,10 @@ _ORDER = (
     *(_BLOCKERS, _COMMITMENTS, _QUESTION),
 )
 _FOOTER = "\nMore: `git coherence show ID`, `why PATH`, `search TEXT`.\n"
+_SELECTION = "\nSome findings are left out."
 _NOTHING = "\nNothing is recorded that bears on this yet.\n"
 # Judging is most of a brief's cost, so it takes only about as many findings as could be shown.
-_CHARACTERS_PER_FINDING = 250
+_CHARACTERS_PER_FINDING = 400
 _FLAGGED = 5
 _ENTRIES = 20
 
@@ -67,7 +69,7 @@ def brief(workspace: Workspace, places: Sequence[str] = (), budget: int = DEFAUL
 
     def findings_under(heading: str, share: float) -> Section:
         under = (checked for checked in findings if wording.heading_for(checked) == heading)
-        return Section(heading, [_finding_item(checked) for checked in under], share)
+        return Section(heading, [Item(checked.finding.id, wording.finding_forms(checked)) for checked in under], share)
 
     sections = [
         findings_under(wording.HOLDS, 0.4),
@@ -79,10 +81,11 @@ def brief(workspace: Workspace, places: Sequence[str] = (), budget: int = DEFAUL
         findings_under(wording.UNCHECKED, 0.05),
     ]
     sections.insert(3 if places else 0, Section(_CHECKPOINT, checkpoint))
-    footer = _FOOTER if budget > 10 * len(_FOOTER) else ""
-    fitted = fit(sections, budget - len(wording.FRAME) - 1 - len(footer))
+    has_footer = budget > 10 * len(_FOOTER)
+    fitted = fit(sections, budget - len(wording.FRAME) - 1 - has_footer * len(_SELECTION + _FOOTER))
     shown = {heading: fitted[heading] for heading in _ORDER}
-    body = render(shown) + footer if any(section.items for section in sections) else _NOTHING
+    footer = _SELECTION * bool(set(ids).difference(*shown.values())) + _FOOTER
+    body = render(shown) + footer * has_footer if any(section.items for section in sections) else _NOTHING
     text = f"{wording.FRAME}\n{body}"[: budget - 1].rstrip("\n") + "\n"
     return Brief(text, paths, shown, [c for c in findings if c.finding.id in shown[wording.heading_for(c)]])
 
@@ -105,7 +108,7 @@ def _about_places(workspace: Workspace, judge: Judge, places: Sequence[str], mos
 
 def _about_work(workspace: Workspace, planned: Sequence[str], most: int) -> tuple[list[str], list[str]]:
     index, paths = workspace.store.index, relevance.paths_in_progress(workspace, planned)
-    near = relevance.in_turn(relevance.citing(index, path, most) for path in paths)
+    near = relevance.in_turn(islice(filter(None, (relevance.citing(index, path, most) for path in paths)), most))
     newest = index.subjects("finding", newest=most // 3)[::-1]
     return paths, list(dict.fromkeys([*near, *newest]))
 
@@ -117,33 +120,31 @@ def _judged(judge: Judge, ids: Sequence[str], flagged: Sequence[str]) -> list[Ch
     return [checked for checked in results if checked.is_stale or checked.finding.id not in flagged]
 
 
-def _finding_item(checked: Checked) -> Item:
-    forms = (wording.finding_text(checked), wording.finding_line(checked), wording.finding_line(checked, 80))
-    return Item(checked.finding.id, forms)
-
-
 def _checkpoint(workspace: Workspace, characters: int) -> tuple[list[Item], list[str]]:
     """With the files that it names. Cached, because folding a checkpoint takes a Markdown parser."""
     index = workspace.store.index
     if not index.count("checkpoint"):
         return [], []
-    from coherence_git.checkpoints.current import current
-
-    checkpoint = current(workspace)
-    if checkpoint is None:
-        return [], []
-    key, version = f"{checkpoint.id} {characters}", [__version__, *(record.key for record in checkpoint.records)]
-    cached = index.recall("brief checkpoints", key)
+    choices = workspace.state_folder / "current-checkpoints.json"
+    chosen = choices.read_text(errors="replace") if choices.is_file() else ""
+    version = [__version__, *workspace.head, index.last_seq(), chosen]
+    cached = index.recall("brief", f"checkpoint {characters}")
     if not cached or cached["version"] != version:
-        from coherence_git.checkpoints import content, recalling
+        items, paths = _read_checkpoint(workspace, characters)
+        cached = {"version": version, "items": items, "paths": paths}
+        index.remember("brief", {f"checkpoint {characters}": cached})
+    return [Item(*item) for item in cached["items"]], cached["paths"]
 
-        trimmed = recalling.resume(workspace, characters)
-        text = trimmed.text.strip() if trimmed else ""
-        cached = {"version": version, "text": text, "paths": sorted(content.named_paths(checkpoint.document))}
-        index.remember("brief checkpoints", {key: cached})
+
+def _read_checkpoint(workspace: Workspace, characters: int) -> tuple[list[Item], list[str]]:
+    from coherence_git.checkpoints import content, current, recalling
+
+    checkpoint, trimmed = current.current(workspace), recalling.resume(workspace, characters)
+    if checkpoint is None or trimmed is None:
+        return [], []
+    whole = [markdown_block(trimmed.text.strip(), "markdown")] if checkpoint.id in trimmed.text else []
     pointer = f"- {checkpoint.id}: see `git coherence checkpoint show`"
-    whole = [markdown_block(cached["text"], "markdown")] if checkpoint.id in cached["text"] else []
-    return [Item(checkpoint.id, [*whole, pointer])], cached["paths"]
+    return [Item(checkpoint.id, [*whole, pointer])], sorted(content.named_paths(checkpoint.document))
 
 
 def _entries(workspace: Workspace, kind: str) -> list[Item]:
@@ -152,8 +153,8 @@ def _entries(workspace: Workspace, kind: str) -> list[Item]:
     histories = index.histories(index.subjects(kind, newest=_ENTRIES)[::-1]).values()
     records = [next(record for record in history if record.kind == kind) for history in histories]
     items = []
-    for record in sorted(records, key=lambda record: record.get("due", "9999")):
-        due = f" (due {one_line(record['due'])})" if record.get("due") else ""
+    for record in sorted(records, key=lambda record: str(record.get("due", "9999"))):
+        due = f" (due {one_line(str(record['due']))})" if record.get("due") else ""
         items.append(Item(record.id, [f"- {record.id} {one_line(record.summary, width)}{due}" for width in (300, 80)]))
     return items
 

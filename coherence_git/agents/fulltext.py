@@ -20,6 +20,7 @@ _BOOKKEEPING = (
     *("answer", "attempt", "baseline", "checkpoint-dismissal", "consolidation", "first-baseline", "purge"),
     *("release", "rewrite", "run", "sighting", "stale", "surface"),
 )
+LEDGER_KINDS = ("decision", "commitment", "blocker", "customer")
 _TEXT_FIELDS = ("why", "approach", "reason", "name", "customer", "to", "recommendation", "change", "evidence")
 _MAX_CODE_CHARACTERS = 2000
 _MAX_TERMS = 32
@@ -118,15 +119,20 @@ def _level(index: Index) -> None:
         index.remember("search", {_TABLE: last})
 
 
+def _claims(record: Record) -> Sequence[Any]:
+    """Only these kinds' schemas vouch for the field."""
+    return list(record["claims"]) if record.kind in ("finding", "confirmation", *LEDGER_KINDS) else []
+
+
 def _texts(record: Record) -> tuple[str, str, str]:
-    pins = (pin for claim in record.get("claims", ()) for pin in claim["sources"])
+    pins = (pin for claim in _claims(record) for pin in claim["sources"])
     code = "\n".join(line for pin in pins for line in pin.get("excerpt", ()))[:_MAX_CODE_CHARACTERS]
     return record.summary, "\n".join([prose_of(record), *record.paths]), code
 
 
 def prose_of(record: Record) -> str:
     """What a record says beyond its summary. The body of a finding or a question only repeats its fields."""
-    claims = [claim["text"] for claim in record.get("claims", ())]
+    claims = [claim["text"] for claim in _claims(record)]
     is_repeat = (claims or record.kind == "question") and not record.get("imported")
     body = [] if is_repeat or record.get("binary") or record.get("base64") else [record.body]
     return "\n".join([*body, *claims, *_strings([record.get(name) for name in _TEXT_FIELDS])])

@@ -1,7 +1,6 @@
 """`agent hook`: one event from Claude Code in, at most one JSON object out. It never fails, and imports little."""
 
 import json
-import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -21,11 +20,7 @@ def run_hook(*, always_print: bool = False) -> None:
             event = None if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
             reply = respond(event) if isinstance(event, dict) else {}
         if reply or always_print:
-            try:
-                print(json.dumps(reply), flush=True)
-            except BrokenPipeError:
-                # Python flushes once more as it exits, and would fail then.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            print(json.dumps(reply), flush=True)
 
 
 def respond(event: dict[str, object]) -> dict[str, object]:

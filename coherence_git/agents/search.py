@@ -18,7 +18,6 @@ DEFAULT_LIMIT = 10
 _RECORDS_PER_HIT = 10
 _EMBEDDED_PER_SEARCH = 200
 _EXCERPT_WIDTH = 160
-_LEDGER = ("decision", "commitment", "blocker", "customer")
 _WITHDRAWN = ("retracted", "superseded")
 
 
@@ -67,13 +66,9 @@ def search(
             some = in_turn([_by_meaning(workspace, index, query, limit, bool(meaning), download, notes), some])
     ranked = list(dict.fromkeys([*best, *some]))
     # What no longer holds gives way to what does, but is still found.
-    withdrawn = {id for id in ranked if _is_withdrawn(workspace.store.index, id)}
+    withdrawn = set(workspace.store.index.subjects("retraction", ended=None))
     ranked.sort(key=lambda id: (id not in best, id in withdrawn))
     return Results(list(_hits(workspace, ranked, terms, limit)), notes)
-
-
-def _is_withdrawn(index: Index, subject: str) -> bool:
-    return bool(index.column("SELECT 1 FROM records WHERE subject = ? AND +kind = 'retraction'", (subject,)))
 
 
 def _by_meaning(
@@ -128,7 +123,7 @@ def _state(workspace: Workspace, history: Sequence[Record]) -> str:
         question = fold_question(history, workspace.settings.section(QuestionSettings))
         assert question
         return question.status
-    if first.kind in _LEDGER:
+    if first.kind in fulltext.LEDGER_KINDS:
         from coherence_git.understanding.ledger.entries import Entry
 
         return Entry(history).status(workspace.now().date())
@@ -137,8 +132,10 @@ def _state(workspace: Workspace, history: Sequence[Record]) -> str:
 
         return list_sources(workspace.store.index, [first.id])[0].status
     if first.kind == "checkpoint":
-        is_active = all(record["outline"]["status"] == "active" for record in history if record.get("outline"))
-        return "active" if is_active else "archived"
+        from coherence_git.checkpoints.catalog import assemble
+
+        checkpoint = assemble(history, None)
+        return "active" if checkpoint and checkpoint.is_active else "archived"
     stated = (record.get(field) for record in reversed(history) for field in ("status", "state"))
     unstated = "pending" if first.kind == "proposal" else "recorded"
     return next((one_line(value, 30) for value in stated if isinstance(value, str)), unstated)

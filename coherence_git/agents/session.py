@@ -49,7 +49,7 @@ def _checkpoint_due(workspace: Workspace, conversation: Conversation) -> str:
         "archive": (f"checkpoint {suggestion.checkpoint} looks finished", "archive"),
     }[suggestion.action]
     reasons = one_line("; ".join(suggestion.reasons), 300)
-    return f"{due} ({reasons}). Ask the agent for it, or run `git coherence checkpoint {command}`."
+    return f"{due} ({reasons}). Ask the agent for it, or run `git coherence checkpoint {command}` (or `dismiss`)."
 
 
 def _quick_cycle(workspace: Workspace) -> str:

@@ -48,7 +48,7 @@ def _findings(workspace: Workspace, path: str, conversation: Conversation, was_e
         id, state = checked.finding.id, _STALE if checked.is_stale else _HOLDS
         has_gone_stale = checked.is_stale and told.get(id) == _HOLDS
         if id in broken or has_gone_stale or (id in introduced and checked.touching(path)):
-            forms = [wording.finding_text(checked), wording.finding_line(checked, 120)]
+            forms = wording.finding_forms(checked)
             groups[BROKEN if id in broken else wording.heading_for(checked)].append(Item(id, forms))
         if told.get(id) != state:
             states[id] = state

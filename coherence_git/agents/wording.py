@@ -13,6 +13,7 @@ HOLDS = "Findings whose cited code is unchanged"
 STALE = "STALE: the cited code has changed, so do not rely on these"
 UNCHECKED = "Findings that cannot be checked here"
 _CLAIMS = 3
+_SHORT = 70
 
 
 def heading_for(checked: "Checked") -> str:
@@ -32,12 +33,14 @@ def finding_line(checked: "Checked", width: int = 240) -> str:
     return f"- {finding.id} {summary} ({'; '.join([listed(places), *doubts])})"
 
 
-def finding_text(checked: "Checked") -> str:
-    """With its first claims, when it holds."""
+def finding_forms(checked: "Checked") -> list[str]:
+    """Longest first: with its first claims when it holds, then without them, then cut short."""
+    line = finding_line(checked)
     claims = checked.pinning.claims if heading_for(checked) == HOLDS else ()
     texts = [one_line(claim.text, 240) for claim in claims if claim.text != checked.finding.summary]
     more = [f"and {len(texts) - _CLAIMS} more"] * (len(texts) > _CLAIMS)
-    return "\n  - ".join([finding_line(checked), *texts[:_CLAIMS], *more])
+    shortest = finding_line(checked, _SHORT) if len(line) > 2 * _SHORT else line
+    return ["\n  - ".join([line, *texts[:_CLAIMS], *more]), line, shortest]
 
 
 def question_line(question: "Question", width: int = 300) -> str:

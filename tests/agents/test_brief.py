@@ -43,6 +43,10 @@ def test_what_is_cached_follows_the_store(repo):
     brief = repo.json("brief")
     assert "Half of it is renamed" in brief["text"]
     assert brief["question"] != first
+    repo.run("checkpoint", "new", "other")
+    assert repo.json("brief")["checkpoint"] == "chk-other"
+    repo.run("checkpoint", "switch", "tidy")
+    assert repo.json("brief")["checkpoint"] == "chk-tidy"
 
 
 def test_among_a_thousand_findings_the_named_paths_are_in_the_budget(repo):
@@ -55,8 +59,9 @@ def test_among_a_thousand_findings_the_named_paths_are_in_the_budget(repo):
     repo.run("finding", "add", "--file", "-", stdin="\n".join(map(json.dumps, many)))
     for budget in (500, 8000):
         text = repo.run("brief", "src/parser.py", "src/net.py", "--budget", budget).out
-        assert budget / 2 < len(text) <= budget
+        assert budget / 3 < len(text) <= budget
         assert wanted in text
+    assert "Some findings are left out." in text
     repo.write({"src/net.py": numbered(6, "net")})
     assert repo.json("brief")["findings"][0]["id"] == wanted
 

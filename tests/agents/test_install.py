@@ -131,3 +131,12 @@ def test_a_link_out_of_the_repository_is_not_followed(project, sealed):
     (project.path / ".claude").symlink_to(sealed)
     project.run("agent", "install", "claude", code=2)
     assert not (sealed / "settings.json").exists()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_section_is_written_once_whatever_the_line_endings(project, newline):
+    project.write({"AGENTS.md": f"# Rules{newline}"})
+    project.run("agent", "install", "cursor")
+    assert project.run("agent", "install", "cursor").out == "Nothing to change.\n"
+    project.run("agent", "uninstall", "cursor")
+    assert (project.path / "AGENTS.md").read_bytes() == f"# Rules{newline}".encode()

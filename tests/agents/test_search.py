@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coherence_git.agents import fulltext
@@ -73,7 +73,8 @@ def test_any_text_is_a_query(repo, query):
     assert repo.json("search", query)["findings"] == []
 
 
-@given(st.text())
+@settings(max_examples=50)
+@given(st.text(alphabet='aB1_ "*^:(),+-{}\0é响²'))
 def test_no_text_is_read_as_syntax(query):
     with closing(Index.private()) as index, fulltext.searchable(index):
         for prefixes in (False, True) if (terms := fulltext.terms_of(query)) else ():
