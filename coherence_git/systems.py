@@ -32,7 +32,7 @@ _STANDINGS = (
     "conduct.standing",
     "sentinel.standing",
 )
-_PREFLIGHTS = ("checkpoints.preflight", "sentinel.preflight", "conduct.preflight")
+_PREFLIGHTS = ("checkpoints.preflight", "watch.preflight", "conduct.preflight")
 _BACKGROUND = ("schedule.background",)
 
 

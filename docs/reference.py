@@ -1,0 +1,129 @@
+"""Writes the pages that come from the code: python docs/reference.py"""
+
+import inspect
+import json
+import re
+from pathlib import Path
+
+import click
+
+from coherence_git import __version__
+from coherence_git.cli.root import TASKS, root
+from coherence_git.schema import load_schema, schema_names
+
+DOCS = Path(__file__).parent
+COMMON_OPTIONS = ("--json", "--help", "--allow-secrets")
+CONVENTIONS = [
+    "Every command takes `--json`, and then prints exactly one JSON object. Messages and progress go to standard error.",
+    "An id may be shortened to a unique prefix. `-` as a file means standard input.",
+    "Commands that store text refuse keys and tokens, unless you pass `--allow-secrets`.",
+    "Colour shows only on a terminal, and not under `NO_COLOR`. Long output goes to git's pager.",
+]
+EXIT_CODES = {
+    "0": "Done, or the check passed",
+    "1": "The check found something",
+    "2": "The input was refused, and nothing was written",
+    "3": "The environment or the program failed",
+}
+
+
+def commands_under(parent, name):
+    """The context of each command that can be run, at or below this name."""
+    context = click.Context(parent.command.get_command(parent, name), parent, name)
+    is_group = isinstance(context.command, click.Group)
+    if not is_group or context.command.invoke_without_command:
+        yield context
+    for child in context.command.list_commands(context) if is_group else ():
+        if not context.command.get_command(context, child).hidden:
+            yield from commands_under(context, child)
+
+
+def commands_by_task():
+    top = click.Context(root, info_name="git coherence")
+    return {
+        task: [found for name in names if root.get_command(top, name) for found in commands_under(top, name)]
+        for task, names in TASKS.items()
+    }
+
+
+def describe(context):
+    """Its arguments, its paragraphs, its options and its examples. A paragraph that starts with \\b is preformatted."""
+    command = context.command
+    arguments = " ".join(piece for piece in command.collect_usage_pieces(context) if piece not in ("[OPTIONS]", ""))
+    records = (p.get_help_record(context) for p in command.params if isinstance(p, click.Option))
+    options = [record for record in records if record and record[0] not in COMMON_OPTIONS]
+    examples = [f"git coherence {line}" for line in command.example.split("\n")]
+    return arguments, inspect.cleandoc(command.help).split("\n\n"), options, examples
+
+
+def row(*cells):
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def commands_page():
+    parts = ["# Commands", "<!-- Written by docs/reference.py -->", "\n".join(f"- {line}" for line in CONVENTIONS)]
+    parts.append("\n".join(["| Exit code | Meaning |", "|---|---|", *(row(*pair) for pair in EXIT_CODES.items())]))
+    for task, contexts in commands_by_task().items():
+        parts.append(f"## {task}")
+        for context in contexts:
+            arguments, paragraphs, options, examples = describe(context)
+            parts.append(f"### `{f'{context.command_path[14:]} {arguments}'.strip()}`")
+            parts += [f"```text{text[1:]}\n```" if text.startswith("\b") else text for text in paragraphs]
+            if options:
+                rows = (row(f"`{name}`", " ".join(text.split())) for name, text in options)
+                parts.append("\n".join(["| Option | |", "|---|---|", *rows]))
+            parts.append("\n".join(["```sh", *examples, "```"]))
+    return "\n\n".join(parts) + "\n"
+
+
+def roff(text):
+    escaped = text.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq")
+    escaped = re.sub(r"[^\0-\x7f]", lambda match: f"\\[u{ord(match[0]):04X}]", escaped)
+    return re.sub(r"(?m)^\.", r"\\&.", re.sub(r"`([^`]+)`", r"\\fB\1\\fR", escaped))
+
+
+def man_page():
+    lines = [f'.TH GIT\\-COHERENCE 1 "" "git coherence {__version__}" "Git Manual"', ".nh", ".ad l", ".SH NAME"]
+    lines += ["git\\-coherence \\- a repository\\(aqs memory, kept in git and checked against every commit"]
+    lines += [".SH SYNOPSIS", "\\fBgit coherence\\fR [\\fICOMMAND\\fR] [\\fIOPTIONS\\fR]", ".SH DESCRIPTION"]
+    about = "Start with `git coherence init`. With no command, it shows what needs attention and what to run next."
+    for paragraph in (about, *CONVENTIONS):
+        lines += [".PP", roff(paragraph)]
+    for task, contexts in commands_by_task().items():
+        lines.append(f".SH {task.upper()}")
+        for context in contexts:
+            arguments, paragraphs, options, examples = describe(context)
+            lines.append(f".SS {roff(f'{context.command_path[14:]} {arguments}'.strip())}")
+            for text in paragraphs:
+                lines += [".PP", ".nf", roff(text[2:]), ".fi"] if text.startswith("\b") else [".PP", roff(text)]
+            for name, text in options:
+                lines += [".TP", f"\\fB{roff(name)}\\fR", roff(text)]
+            lines += [".PP", ".RS", ".nf", *map(roff, examples), ".fi", ".RE"]
+    lines.append(".SH EXIT STATUS")
+    for code, meaning in EXIT_CODES.items():
+        lines += [".TP", code, meaning]
+    return "\n".join(lines) + "\n"
+
+
+def settings_rows(prefix, schema):
+    for key, about in schema.get("properties", {}).items():
+        default = f"`{json.dumps(about['default'])}`" if "default" in about else ""
+        yield row(f"`{prefix}.{key}`", default, about.get("description", ""))
+
+
+def settings_page():
+    rows = (
+        line
+        for name in sorted(schema_names("settings"))
+        for line in settings_rows(name, load_schema(f"settings/{name}"))
+    )
+    table = "\n".join(["| Setting | Default | Meaning |", "|---|---|---|", *rows])
+    marked = re.compile(r"(?<=<!-- Written by docs/reference.py -->\n\n).*?(?=\n\n)", re.DOTALL)
+    return marked.sub(lambda _: table, (DOCS / "settings.md").read_text(), count=1)
+
+
+PAGES = {"commands.md": commands_page, "git-coherence.1": man_page, "settings.md": settings_page}
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        (DOCS / name).write_text(page())
