@@ -36,5 +36,8 @@ def paths_in_progress(workspace: Workspace, planned: Sequence[str]) -> list[str]
     options = ("--name-only", "-z", "--no-renames", "--ignore-submodules")
     git = repo.git.offline()
     edited = git.fields("diff-index", *options, commit, "--", ok=(0, 128)) if repo.worktree else []
-    recent = git.fields("log", f"-{_RECENT_COMMITS}", "--format=", *options, commit, "--", ok=(0, 128))
-    return [path for path in dict.fromkeys([*edited, *planned, *recent]) if path][:_MAX_PATHS]
+    logged, recent = workspace.store.index.recall("brief", "recent paths") or (None, [])
+    if logged != commit:
+        recent = git.fields("log", f"-{_RECENT_COMMITS}", "--format=", *options, commit, "--", ok=(0, 128))
+        workspace.store.index.remember("brief", {"recent paths": (commit, recent[:_MAX_PATHS])})
+    return [path for path in dict.fromkeys([*edited, *planned, *recent[:_MAX_PATHS]]) if path][:_MAX_PATHS]
