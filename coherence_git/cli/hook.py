@@ -37,3 +37,15 @@ def pre_commit() -> None:
     refusals = preflight_refusals(workspace(catch_up=False, needs_store=False))
     say(*refusals)
     emit({"refusals": refusals}, exit_code=_REFUSED if refusals else 0)
+
+
+@hook.command("commit-msg")
+@click.argument("file")
+def commit_msg(file: str) -> None:
+    """Refuse the message in this file if an approved rule forbids it."""
+    from coherence_git.conduct.preflight import message_refusals
+    from coherence_git.reading import read_text
+
+    refusals = message_refusals(workspace(catch_up=False, needs_store=False), read_text(file))
+    say(*refusals)
+    emit({"refusals": refusals}, exit_code=_REFUSED if refusals else 0)

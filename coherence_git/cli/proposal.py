@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from coherence_git.cli.frame import group, ids_of, workspace
-from coherence_git.cli.output import Line, Styled, bold, dim, emit, ident, next_step, word, wrapped
+from coherence_git.cli.output import Line, Styled, bold, dim, emit, ident, next_step, say, word, wrapped
 from coherence_git.errors import InputError
 from coherence_git.sentinel import proposals
 from coherence_git.sentinel.proposals import STATUSES, Kinds, Proposal
@@ -65,6 +65,10 @@ def approve(id: str, reason: str) -> None:
     here, kinds = workspace(quick=True), _kinds()
     approved = proposals.approve(here, id, kinds, reason)
     diff = proposals.show_diff(here, approved, kinds)
+    if approved.kind == "guard":
+        from coherence_git.cli.learning import arm_guards
+
+        say(*arm_guards(here))
     emit(approved.as_json() | {"diff": diff}, [["Approved ", ident(approved.id)], *_diff_lines(diff)])
 
 

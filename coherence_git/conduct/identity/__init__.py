@@ -1,0 +1,1 @@
+"""Identity: whether an agent acts as its SOUL.md or AGENTS.md says."""

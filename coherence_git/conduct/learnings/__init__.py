@@ -1,0 +1,1 @@
+"""Learnings: whether what was logged changed what was committed."""

@@ -1,0 +1,67 @@
+"""What approval does. This is the only code that changes a profile."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from coherence_git.conduct.clients import MAX_GUIDE_BYTES
+from coherence_git.conduct.documents import every_client, is_instruction
+from coherence_git.conduct.evolution.edits import Edit, edited
+from coherence_git.conduct.learnings.checks import Check
+from coherence_git.errors import InputError
+from coherence_git.reading import decode_text, read_bytes
+from coherence_git.sentinel.proposals import Kinds, Proposal, ProposalKind, unified_diff
+from coherence_git.store.record import Record, derive_id
+from coherence_git.text import one_line
+from coherence_git.workspace import Workspace
+from coherence_git.writing import path_inside, replace_file
+
+
+def _planned(workspace: Workspace, proposal: Proposal, reason: str = "") -> tuple[Path, bytes, bytes]:
+    """The file, as it is and as it would be."""
+    edit = Edit.from_change(proposal.change)
+    (client,) = every_client(workspace, proposal.change["client"])
+    top = workspace.repo.require_worktree()
+    file = path_inside(top, edit.path)
+    # CLAUDE.md is often a link to AGENTS.md, so a link is followed, but only to another profile.
+    for path in (edit.path, file.relative_to(top.resolve()).as_posix()):
+        if not is_instruction(path, client) or not path.lower().endswith((".md", ".mdx", ".markdown", ".txt")):
+            raise InputError(f"{path} is not a profile", "reject the proposal")
+    if proposal.change["key"].startswith("rate:") and not re.fullmatch(r"100|\d\d?(?:[.,]\d+)?", edit.value):
+        raise InputError(f"{edit.value!r} is not a rating", "give a number on the guide's scale")
+    before = read_bytes(file, MAX_GUIDE_BYTES) if file.exists() else b""
+    today = workspace.now().astimezone(client.zone).date()
+    return file, before, edited(before, edit, today, reason or proposal.change["reason"])
+
+
+def _edit_diff(workspace: Workspace, proposal: Proposal, reason: str = "") -> str:
+    _, before, after = _planned(workspace, proposal, reason)
+    path = proposal.change["path"]
+    return unified_diff(path, decode_text(before, path), decode_text(after, path))
+
+
+def _apply_edit(workspace: Workspace, proposal: Proposal, reason: str) -> Iterable[Record]:
+    file, _, after = _planned(workspace, proposal, reason)
+    replace_file(file, after)
+    return ()
+
+
+def _guard_diff(workspace: Workspace, proposal: Proposal) -> str:
+    check = Check.from_stored(proposal.change["check"])
+    check.validate()
+    return unified_diff("pre-flight checks", "", one_line(check.wording))
+
+
+def _apply_guard(workspace: Workspace, proposal: Proposal, _reason: str) -> Iterable[Record]:
+    change = proposal.change
+    stated = {name: change[name] for name in ("learning", "client", "check")}
+    yield workspace.origin().record("guard", derive_id("g", proposal.id), change["text"], note={}, **stated)
+
+
+_EDIT = ProposalKind(_edit_diff, _apply_edit, editable=("value", "reason"), schema="changes/edit")
+KINDS: Kinds = {
+    "profile": _EDIT,
+    "rule": _EDIT,
+    "habit": _EDIT,
+    "guard": ProposalKind(_guard_diff, _apply_guard, schema="changes/guard"),
+}
