@@ -59,7 +59,8 @@ def feedback(text: str, client: str | None) -> None:
 
     here = workspace(quick=True)
     whose = one_client(here, client)
-    asks = [signal.wording for signal in signals_in(Remark(text, "", ""), load_profile(here.working_files(), whose))]
+    profile = load_profile(here.working_files(), whose)
+    asks = [signal.wording(profile) for signal in signals_in(Remark(text, "", ""), profile)]
     record = add_feedback(here, whose, text)
     understood = f"  Read as: {'; '.join(asks)}" if asks else "  It points to no dimension, mark or quoted word."
     emit({"id": record.id, "asks": asks}, [["Recorded ", ident(record.id)], dim(understood)])

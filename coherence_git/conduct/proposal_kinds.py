@@ -8,6 +8,7 @@ from coherence_git.conduct.clients import MAX_GUIDE_BYTES
 from coherence_git.conduct.documents import every_client, is_instruction
 from coherence_git.conduct.evolution.edits import Edit, edited
 from coherence_git.conduct.learnings.checks import Check
+from coherence_git.conduct.voice.guide import parse_guide
 from coherence_git.errors import InputError
 from coherence_git.reading import decode_text, read_bytes
 from coherence_git.sentinel.proposals import Kinds, Proposal, ProposalKind, unified_diff
@@ -27,15 +28,24 @@ def _planned(workspace: Workspace, proposal: Proposal, reason: str = "") -> tupl
     for path in (edit.path, file.relative_to(top.resolve()).as_posix()):
         if not is_instruction(path, client) or not path.lower().endswith((".md", ".mdx", ".markdown", ".txt")):
             raise InputError(f"{path} is not a profile", "reject the proposal")
-    if proposal.change["key"].startswith("rate:") and not re.fullmatch(r"100|\d\d?(?:[.,]\d+)?", edit.value):
-        raise InputError(f"{edit.value!r} is not a rating", "give a number on the guide's scale")
     before = read_bytes(file, MAX_GUIDE_BYTES) if file.exists() else b""
+    if proposal.change["key"].startswith("rate:"):
+        _check_rating(decode_text(before, edit.path), edit)
     today = workspace.now().astimezone(client.zone).date()
     return file, before, edited(before, edit, today, reason or proposal.change["reason"])
 
 
-def _edit_diff(workspace: Workspace, proposal: Proposal, reason: str = "") -> str:
-    _, before, after = _planned(workspace, proposal, reason)
+def _check_rating(guide: str, edit: Edit) -> None:
+    lines = guide.split("\n")
+    for dimension in parse_guide(guide).dimensions:
+        low, high = dimension.scale.low, dimension.scale.high
+        is_on_scale = re.fullmatch(r"-?\d{1,3}(?:\.\d+)?", edit.value) and low <= float(edit.value) <= high
+        if lines[dimension.line - 1] == edit.anchor and not is_on_scale:
+            raise InputError(f"{edit.value!r} is not a rating", f"give a number from {low:g} to {high:g}")
+
+
+def _edit_diff(workspace: Workspace, proposal: Proposal) -> str:
+    _, before, after = _planned(workspace, proposal, proposal.ruling.get("reason", "") if proposal.ruling else "")
     path = proposal.change["path"]
     return unified_diff(path, decode_text(before, path), decode_text(after, path))
 

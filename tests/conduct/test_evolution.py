@@ -6,7 +6,7 @@ import pytest
 from coherence_git.conduct.evolution.edits import Edit, edited
 from coherence_git.conduct.evolution.engagement import read_figures
 from coherence_git.conduct.evolution.feedback import Remark, signals_in
-from coherence_git.conduct.evolution.placing import Guide, rating_edit, word_edit
+from coherence_git.conduct.evolution.placing import Guide, lifting_edit, rating_edit, word_edit
 from coherence_git.conduct.voice.guide import parse_guide
 from coherence_git.errors import InputError
 from tests.conduct.samples import GUIDE, SOUL, day, proposals, text_of
@@ -62,7 +62,7 @@ def test_approval_refuses_a_change_in_that_place_but_not_one_elsewhere(bakery):
 
     check(bakery)
     bakery.write({"voice.md": "Draft\n\n" + text_of(bakery, "voice.md")})
-    bakery.run("proposal", "modify", id, "--set", "value=lots", code=2)
+    bakery.run("proposal", "modify", id, "--set", "value=150", code=2)
     bakery.run("proposal", "approve", id)
     assert "| 45 (as" in text_of(bakery, "voice.md")
 
@@ -122,6 +122,7 @@ def test_a_deviation_that_the_figures_back_is_evolution_and_no_learning(bakery):
 
     assert report["results"] == ["3 posts with emoji had 2.9 times the median likes of 3 others"]
     assert [one["verdict"] for one in report["deviations"]] == ["drift", "evolution"]
+    assert [one["text"] for one in bakery.json("voice", "check", "--dry-run", code=None)["violations"]] == ["automate"]
     assert [one["text"] for one in bakery.json("learning", "list")["learnings"]] == ['Do not write "automate"']
     bakery.run("proposal", "approve", report["proposals"][0]["id"])
     assert [rule["most"] for rule in bakery.json("voice", "profile", "voice.md")["rules"]] == [2]
@@ -188,3 +189,18 @@ def test_no_command_but_an_approval_changes_a_profile(bakery):
     assert (text_of(bakery, "voice.md"), text_of(bakery, "SOUL.md")) == (GUIDE, SOUL)
     bakery.run("proposal", "approve", proposals(bakery)[0]["id"])
     assert bakery.git("status", "--porcelain") == " M voice.md"
+
+
+def test_a_banned_word_that_the_owner_keeps_praising_comes_off_the_list(bakery):
+    id = remark_twice(bakery, 'I love "automate"')
+    bakery.commit({"posts/a.md": "We automate.\n"})
+    bakery.run("voice", "check")
+    assert [one["verdict"] for one in check(bakery)["deviations"]] == ["evolution"]
+
+    bakery.run("proposal", "approve", id)
+
+    assert text_of(bakery, "voice.md").startswith(GUIDE.replace("- automate\n", ""))
+    text = 'Words to avoid: synergy, "cheap", leverage'
+    assert (
+        lifting_edit(Guide("voice.md", [text], parse_guide(text)), "cheap").text == "Words to avoid: synergy, leverage"
+    )

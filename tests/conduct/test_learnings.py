@@ -111,3 +111,24 @@ def test_a_commit_of_code_is_no_occasion_for_a_learning_about_prose(repo):
     repo.run("learning", "add", 'Never say "cheap"')
     repo.commit({"src/a.py": "cheap = 1\n"})
     assert verdicts(repo)[0]["status"] == "no occasion yet"
+
+
+def test_drift_in_tone_is_a_learning_for_that_folder(bakery):
+    formal = "We hereby inform all customers that the establishment shall remain closed pursuant to the regulations.\n"
+    bakery.commit({"posts/a.md": formal})
+    bakery.run("voice", "check", code=None)
+    bakery.commit({"posts/b.md": "hey folks, we're gonna be open late, so come on by!\n", "legal/terms.md": formal})
+
+    assert [(one["text"], one["status"]) for one in verdicts(bakery)] == [("Keep posts/ less formal", "applied")]
+
+
+def test_a_pre_flight_check_sees_what_commit_all_stages(repo):
+    repo.git("config", "coherence.wait", "true")
+    repo.run("learning", "add", "Never use `eval()`")
+    for number in range(2):
+        repo.commit({"a.py": f"eval({number})\n"})
+        (verdict,) = verdicts(repo)
+    repo.run("proposal", "approve", verdict["proposal"])
+    repo.write({"a.py": "eval(1)\neval(2)\n"})
+
+    assert repo.spawn("git", "commit", "-am", "More").err.startswith("a.py:2: eval(2)")

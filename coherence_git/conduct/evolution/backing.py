@@ -11,7 +11,7 @@ from coherence_git.workspace import Workspace
 
 
 def backing(workspace: Workspace, client: str) -> dict[str, str]:
-    """The id of each open proposal, by keys such as `rate:DIMENSION:left`, `allow:MARK` and `prefer:WORD`."""
+    """The id of each open proposal, by keys such as `rate:DIMENSION:left`, `allow:MARK` and `allow:WORD`."""
     waiting = (proposal for proposal in proposals_for(workspace, "profile", client) if proposal.status == "open")
     return {str(proposal.change.get("key")): proposal.id for proposal in waiting}
 
@@ -25,9 +25,15 @@ def deviations(report: Record, backed: Mapping[str, str]) -> Iterator[dict[str, 
     found = {tone_key(tone): f"The tone is more {tone['too']} than the guide" for tone in report["tone"]}
     for use in report["violations"]:
         if use["kind"] != "style":
-            found[f"prefer:{use['rule'].casefold()}"] = f'"{use["rule"]}" is used, a word to avoid'
+            found[f"allow:{use['rule'].casefold()}"] = f'"{use["rule"]}" is used, a word to avoid'
         for mark, name in MARK_NAMES.items():
             if use["kind"] == "style" and re.search(name, use["rule"]):
                 found[f"allow:{mark}"] = f"More {mark_name(mark)} than the guide allows"
     for key, text in found.items():
         yield {"text": text, "verdict": "evolution" if key in backed else "drift", "proposal": backed.get(key)}
+    for text, proposal in {one.get("text"): one.get("proposal") for one in report.get("evolution", ())}.items():
+        yield {
+            "text": str(text),
+            "verdict": "evolution" if proposal in backed.values() else "drift",
+            "proposal": proposal,
+        }

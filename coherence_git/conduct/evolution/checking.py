@@ -14,11 +14,12 @@ from coherence_git.conduct.evolution.feedback import Signal, remarks, signals_in
 from coherence_git.conduct.evolution.offering import Suggestion, offer, proposals_for
 from coherence_git.conduct.evolution.phrases import Phrase, recurring_phrases, sources_of
 from coherence_git.conduct.evolution.pivots import intake_suggestions
-from coherence_git.conduct.evolution.placing import Guide, mark_edit, rating_edit, word_edit
+from coherence_git.conduct.evolution.placing import Guide, lifting_edit, mark_edit, rating_edit, word_edit
 from coherence_git.conduct.evolution.tables import Decimal
+from coherence_git.conduct.measures import MARK_NAMES
 from coherence_git.conduct.notify import notify
 from coherence_git.conduct.voice.guide import parse_guide
-from coherence_git.conduct.voice.profile import ListKind, Mark
+from coherence_git.conduct.voice.profile import ListKind
 from coherence_git.conduct.voice.reports import reports_of
 from coherence_git.reading import check_size, decode_text
 from coherence_git.sentinel.assessment import Standard
@@ -91,7 +92,7 @@ def _check(workspace: Workspace, client: Client, figures: Sequence[Figures]) -> 
         "client": client.name,
         "guide": client.guide,
         "feedback": [
-            {"text": one.text, "asks": one.wording, "proposal": backed.get(_key(one.change))}
+            {"text": one.text, "asks": one.wording(guide.profile), "proposal": backed.get(_key(one.change))}
             for one in signals
             if one in said
         ],
@@ -144,8 +145,10 @@ def _edit_for(guide: Guide, action: str, subject: str) -> Edit | None:
     profile = guide.profile
     if action in ("left", "right"):
         return rating_edit(guide, next(one for one in profile.dimensions if one.name == subject), action)
+    if action in ("allow", "ban") and subject in MARK_NAMES:
+        return mark_edit(guide, subject, allow=action == "allow")
     if action in ("allow", "ban"):
-        return mark_edit(guide, cast(Mark, subject), allow=action == "allow")
+        return lifting_edit(guide, subject) if action == "allow" else None
     if action == "favour":
         is_stated = any(subject in line for line in guide.lines)
         return None if is_stated else Edit(guide.path, f"Favour {subject}", "What works:", section="What works")

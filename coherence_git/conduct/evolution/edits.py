@@ -34,6 +34,8 @@ class Edit:
     """Where the anchor was, which tells apart lines that read the same."""
     replaces: bool = False
     section: str = ""
+    removes: bool = False
+    """Whether the value is taken out, leaving the prefix and the suffix. A line with neither is deleted."""
 
     @classmethod
     def from_change(cls, change: Mapping[str, Any]) -> Self:
@@ -44,7 +46,7 @@ class Edit:
 
     @property
     def text(self) -> str:
-        value = one_line(self.value)
+        value = "" if self.removes else one_line(self.value)
         return self.prefix + (_cell(value) if "|" in self.prefix + self.suffix else value) + self.suffix
 
 
@@ -57,7 +59,7 @@ def bullet_of(line: str) -> str:
 def edited(data: bytes, edit: Edit, today: date, reason: str) -> bytes:
     """The file with the edit and its changelog entry, or InputError if it has changed in that place."""
     document = _Document(data, edit.path)
-    if edit.text.strip() in (line.strip() for line in document.lines):
+    if not edit.removes and edit.text.strip() in (line.strip() for line in document.lines):
         raise InputError(f"{edit.path} already says this", "reject the proposal")
     if not edit.anchor:
         _add_to_section(document, edit)
@@ -93,7 +95,7 @@ class _Document:
 
     def replace(self, number: int, text: str) -> None:
         old = self._raw[number - 1]
-        self._raw[number - 1] = text + old[len(old.rstrip("\r\n")) :]
+        self._raw[number - 1 : number] = [text + old[len(old.rstrip("\r\n")) :]] if text else []
 
     def insert(self, after: int, lines: Sequence[str]) -> None:
         if after and not self._raw[after - 1].endswith(("\r", "\n")):

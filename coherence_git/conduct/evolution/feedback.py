@@ -33,6 +33,7 @@ _AGAINST = (
 )
 _FOR = r"\b(?:more|love[sd]?|likes?|liked|prefer\w*|great|perfect|keep|enjoy\w*|want\w*|más|encanta)\b"
 _QUOTED = re.compile(r"[\"“]([^\"“”]{2,60})[\"”]|(?<!\w)['‘]([^'‘’]{2,60})['’](?!\w)")
+_FOR_BANNED = {"prefer": "allow", "avoid": "ban"}
 _OPPOSITES = {"left": "right", "right": "left", "allow": "ban", "ban": "allow", "avoid": "prefer", "prefer": "avoid"}
 
 
@@ -41,17 +42,18 @@ class Signal:
     """One piece of evidence for one change."""
 
     change: tuple[str, str]
-    """`left` or `right` and a dimension; `allow` or `ban` and a mark; `avoid` or `prefer` and a word."""
+    """`left` or `right` with a dimension; `allow` or `ban` with a mark or banned word; else `avoid` or `prefer`."""
     text: str
     key: str
     weight: int = 1
 
-    @property
-    def wording(self) -> str:
+    def wording(self, profile: Profile) -> str:
         action, subject = self.change
         if action in ("left", "right"):
-            return f"{subject} further {action}"
-        return f'{action} "{subject}"' if action in ("avoid", "prefer") else f"{action} {subject}"
+            dimension = next(one for one in profile.dimensions if one.name == subject)
+            pole = dimension.left if action == "left" else dimension.right
+            return (f"more {pole}" if pole else f"less {dimension.right}").lower()
+        return f"{action} {subject}" if subject in MARK_NAMES else f'{action} "{subject}"'
 
     @property
     def opposite(self) -> tuple[str, str]:
@@ -92,7 +94,12 @@ def remarks(workspace: Workspace, client: Client) -> Iterator[Remark]:
 
 def signals_in(remark: Remark, profile: Profile) -> list[Signal]:
     text = f"{remark.place}: {one_line(redacted(remark.text), 160)}"
-    return [Signal(change, text, remark.key) for change in dict.fromkeys(_changes(remark.text, profile))]
+    banned = {term.text.casefold() for term in profile.avoid}
+    changes = (
+        (_FOR_BANNED.get(action, action) if subject in banned else action, subject)
+        for action, subject in _changes(remark.text, profile)
+    )
+    return [Signal(change, text, remark.key) for change in dict.fromkeys(changes)]
 
 
 def toward(adjective: str, profile: Profile) -> Iterator[tuple[str, str]]:

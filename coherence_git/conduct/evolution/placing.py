@@ -22,7 +22,7 @@ class Guide:
     def after(self, edit: Edit) -> Profile:
         """What the guide would be read as, so that no edit is offered that would not have its effect."""
         lines = list(self.lines)
-        lines[edit.line - edit.replaces : edit.line] = [edit.text]
+        lines[edit.line - edit.replaces : edit.line] = [edit.text] if edit.text else []
         return parse_guide("\n".join(lines))
 
 
@@ -64,6 +64,22 @@ def _in_list(guide: Guide, listing: WordList, word: str, label: str) -> Edit:
         return Edit(guide.path, word, label, bullet_of(last) + quote, quote, last, number)
     start = last.rstrip(". ")
     return Edit(guide.path, word, label, f"{start}, {quote}", quote + last[len(start) :], last, number, replaces=True)
+
+
+def lifting_edit(guide: Guide, word: str) -> Edit | None:
+    """Takes a word off the list to avoid. None if it cannot be taken out alone."""
+    terms = guide.profile.avoid
+    term = next(term for term in terms if term.text.casefold() == word)
+    line, written = guide.lines[term.line - 1], rf"[\"“`*]*(?<!\w){re.escape(term.text)}(?!\w)[\"”`*]*"
+    is_alone = sum(other.line == term.line for other in terms) == 1
+    found = re.search(".+" if is_alone else rf"{written} ?[,/] ?| ?[,/] ?{written}", line)
+    if found is None:
+        return None
+    before, after = line[: found.start()], line[found.end() :]
+    edit = Edit(guide.path, word, "No longer avoided:", before, after, line, term.line, replaces=True, removes=True)
+    left = guide.after(edit)
+    is_exact = [one.text for one in left.avoid] == [one.text for one in terms if one is not term]
+    return edit if is_exact and len(left.rules) == len(guide.profile.rules) else None
 
 
 def mark_edit(guide: Guide, mark: Mark, *, allow: bool) -> Edit | None:

@@ -77,8 +77,9 @@ def _conventions(text: str, client: Client) -> Iterator[Probe]:
         yield _checking(check, client, CUES.name, CUES.confidence, "subjects do not open with -ed, -ing or -s")
     length = re.search(r"\b(?:subjects?|first line|summary line)\b[^.]*?\b(\d{2,3}) char", text)
     if length and "commit" in text:
-        check = Check("forbid", "subjects", f"^.{{{int(length[1]) + 1}}}")
-        yield _checking(check, client, "rule", 1, f"subjects of at most {length[1]} characters")
+        most = int(length[1]) - bool(re.search(r"under|below|(?:less|fewer|shorter) than", length[0]))
+        check = Check("forbid", "subjects", f"^.{{{most + 1}}}")
+        yield _checking(check, client, "rule", 1, f"subjects of at most {most} characters")
     if _states(text, r"(?:add|write|include|update)s? (?:\w+ ){0,2}tests? (?:for|with|when)|comes? with (?:a )?tests?"):
         check = Check("together", paths=_CODE, partners=_TESTS)
         yield _checking(check, client, CUES.name, CUES.confidence, "a change to code also changes a test")

@@ -45,7 +45,7 @@ def corrections(workspace: Workspace, client: Client) -> Iterator[Correction]:
 
 def _rules(profile: Profile, backed: Mapping[str, str]) -> Iterator[tuple[str, tuple[str, Check]]]:
     for term in profile.avoid:
-        if not term.exact_case:
+        if f"allow:{term.text.casefold()}" not in backed and not term.exact_case:
             text = f'Do not write "{term.text}"' + (f'; use "{term.instead}"' if term.instead else "")
             yield term.text, (text, Check("forbid", "content", words=[term.text]))
     for rule in profile.rules:

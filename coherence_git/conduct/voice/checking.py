@@ -13,6 +13,7 @@ from coherence_git.conduct.clients import (
     read_guide,
 )
 from coherence_git.conduct.content import Piece, client_pieces, in_channel, read_window
+from coherence_git.conduct.evolution.backing import backing
 from coherence_git.conduct.notify import notify
 from coherence_git.conduct.voice.advice import row_groups, summarise
 from coherence_git.conduct.voice.guide import parse_guide
@@ -58,7 +59,7 @@ def check_voice(
         pieces = by_channel(profile, pieces)
         judgement = ask_judge(workspace.repo, guide, profile, pieces) if use_judge else None
         report = {"client": client.name, "date": date, "since": since and timestamp(since)}
-        report |= summarise(score_pieces(profile, pieces, judgement), client.guide)
+        report |= summarise(score_pieces(profile, pieces, judgement, backing(workspace, client.name)), client.guide)
         reports.append(_conclude(workspace, client, report, derive_id("c", guide, [p.lines for p in pieces]), record))
     return reports
 
