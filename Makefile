@@ -4,6 +4,9 @@ EXTRAS ?= test,mcp
 # The repository that `demo` and `bench` work on. They clone it, and change nothing in it.
 REPO ?=
 
+# Without cached bytecode, every command that a test or a benchmark starts would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 BIN := $(abspath $(VENV))/bin
 comma := ,
 installed = $(VENV)/.installed-$(subst $(comma),-,$(1))

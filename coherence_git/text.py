@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from datetime import datetime
 
 # Control characters, bidirectional overrides, and the surrogates that stand for bytes that are not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKDOWN_PUNCTUATION = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]")
-_CODE_SPAN = re.compile(r"(?<![`\\])`([^`|]+)`(?!`)")
+# These patterns are compiled on first use, which most commands never reach.
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_MARKDOWN_PUNCTUATION = r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]"
+_CODE_SPAN = r"(?<![`\\])`([^`|]+)`(?!`)"
 _AGES = ((365 * 86400, "year"), (30 * 86400, "month"), (86400, "day"), (3600, "hour"), (60, "minute"))
 
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal. Tabs and newlines stay."""
-    return _UNPRINTABLE.sub(_escape, text.replace("\r\n", "\n"))
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, _escape, text.replace("\r\n", "\n"))
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -28,13 +29,13 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def markdown_text(text: str, width: int | None = None) -> str:
     """One line that Markdown shows as typed, but for its code spans: no HTML, link, table cell or @-mention."""
-    parts = _CODE_SPAN.split(one_line(text, width))
+    parts = re.split(_CODE_SPAN, one_line(text, width))
     return "".join(f"`{part}`" if position % 2 else _markdown_prose(part) for position, part in enumerate(parts))
 
 
 def _markdown_prose(text: str) -> str:
     inert = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@\u200b")
-    return _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", inert)
+    return re.sub(_MARKDOWN_PUNCTUATION, r"\\\g<0>", inert)
 
 
 def markdown_code(text: str) -> str:

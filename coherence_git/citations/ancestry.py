@@ -18,9 +18,9 @@ _MAX_PATH_FILTER = 200
 class Past:
     """The recent versions of some files up to one commit, read in two git processes."""
 
-    def __init__(self, repo: Repository, tip: str, paths: Collection[str]) -> None:
+    def __init__(self, repo: Repository, tip: str, paths: Collection[str], since: str | None = None) -> None:
         self._repo = repo
-        self._tip = tip
+        self._range = [tip, f"^{since}"] if since else [tip]
         self._paths = paths
         self._lines = lru_cache(maxsize=128)(self._read_lines)
 
@@ -29,8 +29,8 @@ class Past:
         """For each path, newest first."""
         paths = sorted(self._paths) if len(self._paths) <= _MAX_PATH_FILTER else []
         options = ("--no-merges", "--date-order", f"--max-count={MAX_COMMITS_SEARCHED}")
-        commits = list_commits(self._repo, [self._tip], *options, paths=paths)
-        changes = changes_of(self._repo, commits, renames=False)
+        commits = list_commits(self._repo, self._range, *options, paths=paths)
+        changes = changes_of(self._repo, commits, renames=False, paths=paths)
         edits = defaultdict(list)
         for commit in commits:
             for change in changes[commit.oid]:

@@ -9,13 +9,14 @@ from coherence_git.citations.ancestry import Past
 from coherence_git.citations.pin import Lines, Pin
 from coherence_git.citations.tracking.model import split_lines
 from coherence_git.citations.verdicts import Judge, Verdict
-from coherence_git.git.history import Commit
+from coherence_git.git.history import Commit, merge_base
 from coherence_git.git.snapshot import WorktreeSnapshot
 
 MAX_DIFF_LINES = 60
 # difflib is quadratic, so a long region is compared from where its two versions part.
 _MAX_COMPARED_LINES = 400
 _MAX_LINE_CHARACTERS = 300
+_MAX_BOUNDING_COMMITS = 200
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,10 @@ def explain(judge: Judge, verdicts: Sequence[Verdict]) -> dict[Verdict, Explanat
         at_head = Judge(judge.vantage).verdicts(verdict.pin for verdict in stale)
         committed = {verdict for verdict in stale if at_head[verdict.pin].is_stale}
     paths = {path for verdict in committed for path in (verdict.pin.target, verdict.path) if path}
-    past = Past(repo, tip, paths) if tip else None
+    pinned_at = {verdict.pin.commit or "" for verdict in committed}
+    # Nothing from before a citation was pinned can have broken it.
+    since = merge_base(repo, tip, *pinned_at) if tip and 0 < len(pinned_at) <= _MAX_BOUNDING_COMMITS else None
+    past = Past(repo, tip, paths, since) if tip else None
     explanations = {}
     for verdict in stale:
         now = _slice(judge.snapshot.read(verdict.path), verdict.lines) if verdict.path else []

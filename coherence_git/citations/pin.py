@@ -10,12 +10,12 @@ from coherence_git.citations.tracking.model import Region
 from coherence_git.errors import InputError
 
 Lines = tuple[int, int]
-_LINES_SUFFIX = re.compile(r"(?P<target>.+):L?(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9}))?", re.DOTALL)
+_LINES_SUFFIX = r"(?s)(?P<target>.+):L?(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9}))?"
 
 
 def split_citation(text: str) -> tuple[str, Lines | None]:
     """`TARGET`, `TARGET:LINE` or `TARGET:FIRST-LAST`."""
-    match = _LINES_SUFFIX.fullmatch(text)
+    match = re.fullmatch(_LINES_SUFFIX, text) if ":" in text else None
     if match is None:
         return text, None
     first, last = int(match["first"]), int(match["last"] or match["first"])
@@ -54,6 +54,10 @@ class Pin:
     repo: str | None = None
     """The name of the linked repository that it is in."""
 
+    def __hash__(self) -> int:
+        """Pins are keys many times over, and hashing an excerpt each time adds up."""
+        return hash((self.target, self.lines, self.blob))
+
     def __str__(self) -> str:
         match self.kind:
             case "commit":
@@ -76,6 +80,7 @@ class Pin:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Pin":
-        known = (name for name in stored if name in cls.__dataclass_fields__)
-        fields: dict[str, Any] = {n: tuple(stored[n]) if isinstance(stored[n], list) else stored[n] for n in known}
+        fields = {name: value for name, value in stored.items() if name in cls.__dataclass_fields__}
+        for name in fields.keys() & {"lines", "excerpt", "before", "after"}:
+            fields[name] = tuple(fields[name])
         return cls(**fields)

@@ -12,6 +12,8 @@ from coherence_git.git.snapshot import Snapshot, WorktreeSnapshot
 from coherence_git.store.vantage import Vantage
 
 STALE: tuple[State, ...] = ("changed", "gone")
+# For more than this, one listing of the whole tree is quicker than a walk to each.
+_MANY_FILES = 200
 _WORST_FIRST: tuple[State, ...] = ("gone", "changed", "unknown", "moved", "fresh")
 
 
@@ -88,7 +90,10 @@ class Judge:
         )
 
     def _locate(self, pins: Sequence[Pin]) -> dict[Pin, Location]:
-        blobs = {path: self.snapshot.blob_id(path) for path in {pin.target for pin in pins}}
+        paths = {pin.target for pin in pins}
+        is_worth_listing = len(paths) > _MANY_FILES and not self._is_worktree
+        blob_id = self.snapshot.files().get if is_worth_listing else self.snapshot.blob_id
+        blobs = {path: blob_id(path) for path in paths}
         located: dict[Pin, Location] = {}
         remaining = []
         for pin in pins:

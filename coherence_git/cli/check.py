@@ -11,7 +11,7 @@ from coherence_git.citations.explanation import Explanation, explain
 from coherence_git.citations.verdicts import Judge, Verdict
 from coherence_git.cli.finding_text import finding_lines
 from coherence_git.cli.frame import command, ids_of, workspace
-from coherence_git.cli.output import Line, dim, emit, next_step
+from coherence_git.cli.output import Line, dim, emit, next_step, wants_json
 from coherence_git.git.snapshot import WorktreeSnapshot
 from coherence_git.text import counted
 from coherence_git.understanding.checking import Checked, check_findings
@@ -33,14 +33,16 @@ def check(ids: tuple[str, ...], at: str | None, worktree: bool, limit: int) -> N
     """Check every citation against the code. Exits 1 if one has changed or is gone."""
     if at is not None and worktree:
         raise click.UsageError("--at and --worktree cannot go together")
-    here = workspace()
+    # Git's own reader is no slower here than pygit2, and keeps the packs out of this process's memory.
+    here = workspace(quick=True)
     vantage = here.vantage_at(here.repo.resolve_commit(at)) if at is not None else here.vantage
     judge = Judge(vantage, WorktreeSnapshot(here.repo, here.head.commit) if worktree else None)
     findings = [find_finding(vantage, id) for id in ids] if ids else live_findings(vantage)
     results = check_findings(judge, findings)
     stale = [result for result in results if result.is_stale]
     explanations = explain(judge, [verdict for result in stale[:limit] for verdict in result.verdicts])
-    data = {"commit": vantage.commit, "stale": len(stale), "findings": [_json(r, explanations) for r in results]}
+    entries = [_json(result, explanations) for result in results] if wants_json() else []
+    data = {"commit": vantage.commit, "stale": len(stale), "findings": entries}
     emit(data, _lines(results, explanations, here.now(), everything=bool(ids)), exit_code=1 if stale else 0)
 
 

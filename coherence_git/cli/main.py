@@ -1,7 +1,6 @@
 """The entry point, and the one error boundary: an expected error is one line, and any other goes to the log."""
 
 import errno
-import gc
 import io
 import os
 import sys
@@ -23,8 +22,6 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # Most of what a command allocates lives until it ends, so collecting often only costs time.
-    gc.set_threshold(100_000, 20, 20)
     sys.exit(run(sys.argv[1:]))
 
 

@@ -60,8 +60,7 @@ def list_commits(repo: Repository, revisions: Iterable[str], *options: str, path
     """`git rev-list` with these options. Revisions go by standard input, so there may be any number."""
     layout = "--format=" + "".join(f"{field}%x00" for field in _COMMIT_FIELDS)
     command = ("rev-list", "--no-commit-header", "--encoding=UTF-8", layout, *options, "--stdin", "--")
-    literal = (f":(top,literal){path}" for path in paths)
-    fields = repo.git.fields(*command, *literal, stdin=_lines(revisions))
+    fields = repo.git.fields(*command, *_literal(paths), stdin=_lines(revisions))
     rows = zip(*[iter(fields)] * len(_COMMIT_FIELDS), strict=True)
     return [
         Commit(oid.strip(), tuple(parents.split()), name, email, int(authored or 0), int(committed or 0), message)
@@ -83,9 +82,9 @@ def parents_of(repo: Repository, revisions: Iterable[str]) -> dict[str, list[str
     return {row[0]: row[1:] for row in rows}
 
 
-def merge_base(repo: Repository, one: str, other: str) -> str | None:
-    """None when the two share no history here, or one is not in this clone."""
-    return repo.git.offline().text("merge-base", one, other, ok=(0, 1, 128)) or None
+def merge_base(repo: Repository, *commits: str) -> str | None:
+    """None when they share no history here, or one is not in this clone."""
+    return repo.git.offline().text("merge-base", "--octopus", *commits, ok=(0, 1, 128)) or None
 
 
 def resolve_range(repo: Repository, text: str) -> tuple[str | None, str]:
@@ -102,10 +101,12 @@ def changes_between(repo: Repository, old: str | None, new: str, *, renames: boo
     return _diff(repo, (start, new), "", renames).get("", [])
 
 
-def changes_of(repo: Repository, commits: Sequence[Commit], *, renames: bool = True) -> dict[str, list[FileChange]]:
+def changes_of(
+    repo: Repository, commits: Sequence[Commit], *, renames: bool = True, paths: Sequence[str] = ()
+) -> dict[str, list[FileChange]]:
     """What each commit changed against its first parent."""
     pairs = _lines(" ".join((commit.oid, *commit.parents[:1])) for commit in commits)
-    changes = _diff(repo, ("--stdin", "--root"), pairs, renames) if commits else {}
+    changes = _diff(repo, ("--stdin", "--root", "--", *_literal(paths)), pairs, renames) if commits else {}
     return {commit.oid: changes.get(commit.oid, []) for commit in commits}
 
 
@@ -132,6 +133,10 @@ def _diff(repo: Repository, arguments: Sequence[str], stdin: str, renames: bool)
         if old != new:
             changes.setdefault(commit, []).append(FileChange(*old, *new))
     return changes
+
+
+def _literal(paths: Iterable[str]) -> list[str]:
+    return [f":(top,literal){path}" for path in paths]
 
 
 def _lines(items: Iterable[str]) -> str:

@@ -47,6 +47,8 @@ class CommitSnapshot(Snapshot):
         return self.repo.objects.entry(self._tree, path) if self._tree else None
 
     def blob_id(self, path: str) -> str | None:
+        if "_files" in self.__dict__:
+            return self._files.get(path)
         entry = self._entry(path)
         return entry.oid if entry and entry.is_file else None
 

@@ -24,9 +24,10 @@ MAX_RECORD_BYTES = 8 * MIB
 
 _MAX_NESTING = 50
 _LEADING_KEYS = ("v", "kind", "id", "of", "summary", "commit", "time", "author")
-_FRONT_KEY = re.compile(r"^([a-z][a-z0-9_]*): ", re.MULTILINE | re.IGNORECASE)
+_FRONT_KEY = re.compile(r"\n([A-Za-z][A-Za-z0-9_]*): ")
 # What JSON may leave as it is, but YAML refuses or reads as a line break.
-_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_NOT_YAML = "[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
+_encode_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, allow_nan=False).encode
 
 
 class InvalidRecord(InputError):
@@ -35,8 +36,8 @@ class InvalidRecord(InputError):
 
 def to_json(value: Any) -> str:
     """Canonical JSON: sorted keys, one line, and valid both as YAML and as UTF-8."""
-    text = json.dumps(value, ensure_ascii=False, sort_keys=True, allow_nan=False)
-    return _NOT_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    text = _encode_json(value)
+    return text if text.isprintable() else re.sub(_NOT_YAML, lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def derive_id(prefix: str, *subject: Any) -> str:
@@ -165,9 +166,9 @@ def parse_record(data: bytes) -> Record:
         head, closed, body = data.decode().partition("\n---\n")
         if not (closed and head.startswith("---\n")):
             raise ValueError("it has no front matter")
-        lines = head[4:].split("\n")
-        front = {name: _decode_json(value) for name, _, value in (line.partition(": ") for line in lines)}
-        if not len(front) == len(lines) == len(_FRONT_KEY.findall(head)):
+        names, values = (parts := _FRONT_KEY.split(head))[1::2], parts[2::2]
+        front = _decode_json("{" + ",".join(map('"{}":{}'.format, names, values)) + "}")
+        if parts[0] != "---" or list(front) != names or head.count("\n") != len(names):
             raise ValueError("a key is repeated or malformed")
         if head.count("[") + head.count("{") > _MAX_NESTING and is_deeper(front, _MAX_NESTING):
             raise ValueError("it is nested too deeply")

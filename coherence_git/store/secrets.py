@@ -23,7 +23,7 @@ _SECRETS = {
     "a SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
     "a JSON Web Token": r"eyJ(?<![\w-]eyJ)[\w-]{10,1000}\.eyJ[\w-]{10,8000}\.[\w-]{20}",
 }
-_KEY_MATERIAL = re.compile(r"^\W*[A-Za-z0-9+/]{60,}={0,2}\W*n?\W*$", re.MULTILINE)
+_KEY_MATERIAL = r"(?m)^\W{0,40}[A-Za-z0-9+/]{60,}={0,2}.{0,8}$"
 _LONGEST_KEY_LINES = 120
 
 
@@ -48,7 +48,7 @@ def _find_secret(text: str) -> tuple[int, str] | None:
 
 def looks_secret(text: str) -> bool:
     """For text that can be left out at no cost: a line of base64 is enough."""
-    return bool(_any_secret().search(text) or _KEY_MATERIAL.search(text))
+    return bool(_any_secret().search(text) or re.search(_KEY_MATERIAL, text))
 
 
 def redacted(text: str) -> str:

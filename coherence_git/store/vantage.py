@@ -7,7 +7,6 @@ source commit has landed: as an ancestor, rewritten into one, or by its content 
 from collections.abc import Iterable
 from functools import cached_property
 
-from coherence_git.git.history import list_ids
 from coherence_git.git.process import GitError
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.store.record import Record
@@ -105,6 +104,8 @@ class _Reach:
         return (sources - present) | present.intersection(beyond)
 
     def _list(self, revisions: list[str], *options: str) -> list[str]:
+        from coherence_git.git.history import list_ids
+
         return list_ids(self._store.repo, revisions, *options)
 
     def _remember(self) -> None:

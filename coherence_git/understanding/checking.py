@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from coherence_git.citations.pin import Lines, Pin
@@ -21,7 +22,7 @@ class Checked:
     """The pinning that applies here: a confirmation made on an unmerged branch does not."""
     verdicts: tuple[Verdict, ...]
 
-    @property
+    @cached_property
     def state(self) -> State:
         return worst(verdict.state for verdict in self.verdicts)
 
@@ -135,10 +136,10 @@ def _strays(vantage: Vantage) -> dict[str, list[str]]:
     """
     index = vantage.store.index
     version = [vantage.commit, index.last_seq()]
-    known: dict[str, list[str]]
-    known_version, known = index.recall("strays", "places") or (None, {})
-    if known_version == version:
-        return dict(known)
+    cached = index.recall("strays", "places")
+    known: dict[str, list[str]] = cached[1] if cached else {}
+    if cached and cached[0] == version:
+        return known
     present = vantage.snapshot.files()
     ids = index.subjects_tagged("finding", (path for path in index.tags("finding") if path not in present))
     places = {id: known[id] for id in ids if id in known and all(path in present for path in known[id])}

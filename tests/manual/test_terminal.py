@@ -52,7 +52,8 @@ def test_a_closed_pipe_is_no_error(repo):
 
 
 def test_a_progress_bar_shows_on_a_terminal_and_not_in_a_pipe(repo):
-    slow = "from coherence_git import progress as p; p._QUIET_SECONDS = -1; print(sum(p.with_progress(range(9), 'Adding')))"
+    slow = "from coherence_git import progress as p; p._QUIET_SECONDS = -1\n"
+    slow += "print(sum(p.with_progress(range(9), 'Adding')))"
 
     assert "Adding" in on_terminal(repo, "python", "-c", slow)
     piped = repo.spawn("python", "-c", slow)
