@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from coherence_git.checkpoints.outline import Outline
-from coherence_git.checkpoints.work import Position
+from coherence_git.checkpoints.outline import Outline, Position
 from coherence_git.errors import InputError
 from coherence_git.store.record import Record, heads
 from coherence_git.store.vantage import Vantage

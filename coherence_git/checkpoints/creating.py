@@ -9,9 +9,10 @@ from coherence_git.checkpoints.catalog import Checkpoint
 from coherence_git.checkpoints.content import UNSTATED
 from coherence_git.checkpoints.document import Document
 from coherence_git.checkpoints.drafting import Statement
+from coherence_git.checkpoints.outline import Position
 from coherence_git.checkpoints.problems import Problem
 from coherence_git.checkpoints.times import stamp
-from coherence_git.checkpoints.work import Position, Work
+from coherence_git.checkpoints.work import Work
 from coherence_git.errors import InputError
 from coherence_git.store.record import Record
 from coherence_git.workspace import Workspace

@@ -1,6 +1,9 @@
 """Which checkpoint each branch is working on. That is a personal choice, so it stays in this clone."""
 
 import json
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from coherence_git.checkpoints import catalog
@@ -15,21 +18,38 @@ def branch_of(workspace: Workspace) -> str:
 
 
 def current(workspace: Workspace) -> Checkpoint | None:
-    """The active checkpoint last chosen here, begun on this branch, or committed to it as a file."""
-    branch = branch_of(workspace)
-    active = {each.id: each for each in catalog.checkpoints(workspace, archived=False)}
-    claims = [
-        (record["time"], each.id)
-        for each in active.values()
-        for record in each.records
-        if record.kind == catalog.CHECKPOINT and (record.get("branch") == branch or record.get("auto"))
-    ]
-    chosen = _read(workspace).get(branch, {})
-    if chosen.get("id") in active:
-        # A file committed since the choice is a checkpoint added since.
-        later = [claim for claim in claims if claim[0] > chosen["time"] and active[claim[1]].records[0].get("auto")]
-        return active[max(later)[1] if later else chosen["id"]]
-    return active[max(claims)[1]] if claims else None
+    return among(workspace, catalog.checkpoints(workspace, archived=False))
+
+
+def among(workspace: Workspace, checkpoints: Sequence[Checkpoint]) -> Checkpoint | None:
+    """Of the active ones, that last chosen here, begun on this branch, or committed to it as a file."""
+    active, choices = {each.id: each for each in checkpoints}, _read(workspace)
+    for branch, until in _names(workspace) if active else ():
+        claims = [
+            (record["time"], each.id)
+            for each in checkpoints
+            for record in each.records
+            if record.kind == catalog.CHECKPOINT
+            and (record.get("auto") or (record.get("branch") == branch and record["time"] < until))
+        ]
+        chosen = choices.get(branch, {})
+        if chosen.get("id") in active and chosen["time"] < until:
+            # A file committed since the choice is a checkpoint added since.
+            later = [claim for claim in claims if claim[0] > chosen["time"] and active[claim[1]].records[0].get("auto")]
+            return active[max(later)[1] if later else chosen["id"]]
+        if claims:
+            return active[max(claims)[1]]
+    return None
+
+
+def _names(workspace: Workspace) -> Iterator[tuple[str, str]]:
+    """The branch's name and then its former ones, each with the time at which it was given up."""
+    yield branch_of(workspace), timestamp(datetime.max.replace(tzinfo=UTC))
+    if workspace.head.branch and workspace.head.commit:
+        options = ("--date=unix", "--format=%gd %gs", "--grep-reflog=^Branch: renamed")
+        log = workspace.repo.git.text("log", "--walk-reflogs", *options, workspace.head.branch, "--", ok=(0, 128))
+        for seconds, name in re.findall(r"@\{(\d+)\} Branch: renamed refs/heads/(\S+)", log):
+            yield name, timestamp(datetime.fromtimestamp(int(seconds) + 1, UTC))
 
 
 def named_or_current(workspace: Workspace, typed: str | None) -> Checkpoint:

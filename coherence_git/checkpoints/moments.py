@@ -23,13 +23,16 @@ class Moment:
     dismissed: frozenset[str]
 
 
-def moment(workspace: Workspace, checkpoint: Checkpoint | None) -> Moment:
+def moment(workspace: Workspace, checkpoint: Checkpoint | None, *, in_tree: bool = True) -> Moment:
     repo, head = workspace.repo, workspace.head
-    done = work.since(repo, head, checkpoint.positions) if checkpoint else work.of_branch(repo, head)
+    if checkpoint:
+        done = work.since(repo, head, checkpoint.positions, in_tree=in_tree)
+    else:
+        done = work.of_branch(repo, head, in_tree=in_tree)
     occasion = checkpoint.records[-1].key if checkpoint else current.branch_of(workspace)
     tags = work.tags(repo, done, int(checkpoint.records[-1].time.timestamp()) if checkpoint else 0)
     many_files = workspace.settings.section(CheckpointSettings).many_files
-    found = triggers.find(checkpoint.last_outline if checkpoint else None, occasion, done, tags, many_files)
+    found = triggers.find(checkpoint.outline if checkpoint else None, occasion, done, tags, many_files)
     dismissals = workspace.store.index.tagged(DISMISSAL, [dismissal_tag(workspace, checkpoint)])
     return Moment(checkpoint, occasion, done, found, frozenset(key for each in dismissals for key in each["keys"]))
 
@@ -39,11 +42,9 @@ def dismissal_tag(workspace: Workspace, checkpoint: Checkpoint | None) -> str:
     return checkpoint.id if checkpoint else f"branch:{current.branch_of(workspace)}"
 
 
-def unheard(workspace: Workspace, checkpoint: Checkpoint | None) -> list[Trigger]:
+def unheard(workspace: Workspace, now: Moment) -> list[Trigger]:
     """The triggers that have not been raised in this clone. Asking counts as raising them."""
-    if not workspace.settings.section(CheckpointSettings).advise:
-        return []
-    now, index = moment(workspace, checkpoint), workspace.store.index
+    index = workspace.store.index
     new = [each for each in now.triggers if each.key not in now.dismissed and not index.recall(_HEARD, each.key)]
     if new:
         index.remember(_HEARD, {each.key: True for each in new})

@@ -1,6 +1,7 @@
 """The few facts about a checkpoint that lists need. Records carry them, so that no Markdown is parsed for a list."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,12 @@ class Outline:
     @property
     def is_active(self) -> bool:
         return self.status == "active"
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where the work stood. The author's time finds the commit again after a rebase."""
+
+    commit: str | None = None
+    authored: int = 0
+    uncommitted: Mapping[str, str] = field(default_factory=dict)

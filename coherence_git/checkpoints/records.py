@@ -8,9 +8,8 @@ from coherence_git.checkpoints import content, delta, markdown, saved
 from coherence_git.checkpoints import document as doc
 from coherence_git.checkpoints.catalog import ARCHIVE, CHECKPOINT, DELTA, Checkpoint
 from coherence_git.checkpoints.document import Document
-from coherence_git.checkpoints.outline import Outline
+from coherence_git.checkpoints.outline import Outline, Position
 from coherence_git.checkpoints.times import stamp
-from coherence_git.checkpoints.work import Position
 from coherence_git.store.record import Origin, Record, derive_id
 from coherence_git.text import one_line
 

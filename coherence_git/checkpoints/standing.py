@@ -1,8 +1,16 @@
-"""What checkpoints add to `status`."""
+"""What checkpoints add to `status`. Each trigger is raised once, so the work is read again only when it has changed."""
 
-from coherence_git.checkpoints import catalog, current, moments
+import hashlib
+from typing import TYPE_CHECKING
+
+from coherence_git.checkpoints.settings import CheckpointSettings
+from coherence_git.git.repository import Repository
 from coherence_git.standing import Notice, Standing, Urgency
 from coherence_git.workspace import Workspace
+
+if TYPE_CHECKING:
+    from coherence_git.checkpoints.catalog import Checkpoint
+    from coherence_git.checkpoints.triggers import Trigger
 
 _COMMANDS = {"create": "checkpoint new NAME", "delta": "checkpoint delta", "archive": "checkpoint archive"}
 _ADVICE = {
@@ -10,12 +18,15 @@ _ADVICE = {
     "delta": "time for a delta to {}",
     "archive": "{} looks complete",
 }
+_LAST_SCENE = "checkpoint-scene"
+# About 2,000 files. Past that, `git status` alone would take longer than the rest of our `status`.
+_SMALL_INDEX_BYTES = 200_000
 
 
 def standing(workspace: Workspace) -> Standing:
-    checkpoint = current.current(workspace)
+    active, checkpoint = _active_and_current(workspace)
     id = checkpoint.id if checkpoint else None
-    triggers = moments.unheard(workspace, checkpoint)
+    triggers = _new_triggers(workspace, checkpoint)
     notices = []
     if checkpoint and checkpoint.outline.is_disputed:
         notices.append(Notice(Urgency.WAITING, f"concurrent deltas to {id} disagree", "checkpoint show"))
@@ -23,8 +34,43 @@ def standing(workspace: Workspace) -> Standing:
         reasons = ", ".join(trigger.reason for trigger in triggers if trigger.action == action)
         notices.append(Notice(Urgency.ADVICE, f"{reasons}: {_ADVICE[action].format(id)}", _COMMANDS[action]))
     fields = {
-        "active_checkpoints": len(catalog.checkpoints(workspace, archived=False)),
+        "active_checkpoints": active,
         "current_checkpoint": id,
         "checkpoint_advice": [{"action": trigger.action, "reason": trigger.reason} for trigger in triggers],
     }
     return Standing(fields, notices)
+
+
+def _active_and_current(workspace: Workspace) -> tuple[int, "Checkpoint | None"]:
+    if not workspace.store.index.count("checkpoint"):
+        return 0, None
+    from coherence_git.checkpoints import catalog, current
+
+    active = catalog.checkpoints(workspace, archived=False)
+    return len(active), current.among(workspace, active)
+
+
+def _new_triggers(workspace: Workspace, checkpoint: "Checkpoint | None") -> list["Trigger"]:
+    settings = workspace.settings.section(CheckpointSettings)
+    if not settings.advise:
+        return []
+    repo, head, index = workspace.repo, workspace.head, workspace.store.index
+    in_tree = _is_small(repo)
+    digest = hashlib.sha256(repr((head, settings, checkpoint and [each.key for each in checkpoint.records])).encode())
+    digest.update(repo.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"))
+    if in_tree:
+        digest.update(repo.git.run("status", "--porcelain", "--untracked-files=all", "--ignore-submodules=all"))
+    # A file that a delta reported as uncommitted can change again with no sign of it in `git status`.
+    is_telling = not (checkpoint and checkpoint.positions[-1].uncommitted)
+    if is_telling and index.recall(_LAST_SCENE, str(head.branch)) == digest.hexdigest():
+        return []
+    from coherence_git.checkpoints import moments
+
+    triggers = moments.unheard(workspace, moments.moment(workspace, checkpoint, in_tree=in_tree))
+    index.remember(_LAST_SCENE, {str(head.branch): digest.hexdigest()})
+    return triggers
+
+
+def _is_small(repo: Repository) -> bool:
+    index = repo.git_dir / "index"
+    return repo.worktree is not None and not (index.exists() and index.stat().st_size > _SMALL_INDEX_BYTES)

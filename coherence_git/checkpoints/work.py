@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from coherence_git.checkpoints.outline import Position
 from coherence_git.git import history
 from coherence_git.git.history import Commit, FileChange
 from coherence_git.git.repository import Head, Repository
@@ -24,15 +25,6 @@ def is_checkpoint_file(path: str) -> bool:
     """A checkpoint or an index in a `checkpoints/` folder, other than one that belongs to tests or vendored code."""
     match = _TRACKED.search(path)
     return match is not None and not _NOT_OURS.search(path[: match.start() + 1])
-
-
-@dataclass(frozen=True)
-class Position:
-    """Where the work stood. The author's time finds the commit again after a rebase."""
-
-    commit: str | None = None
-    authored: int = 0
-    uncommitted: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -56,8 +48,8 @@ class Work:
     files: tuple[Touched, ...] = ()
 
 
-def since(repo: Repository, head: Head, earlier: Sequence[Position]) -> Work:
-    """The work after the earlier positions, of which the last is the latest."""
+def since(repo: Repository, head: Head, earlier: Sequence[Position], *, in_tree: bool = True) -> Work:
+    """The work after the earlier positions, the last being the latest. Without `in_tree`, `git status` is not run."""
     commits: list[Commit] = []
     if head.commit:
         bounds = _bounds(repo, head.commit, earlier)
@@ -65,13 +57,13 @@ def since(repo: Repository, head: Head, earlier: Sequence[Position]) -> Work:
             commits = _commits(repo, head.commit, bounds + _trunk_bounds(repo, head))
         else:
             commits = [each for each in _branch_commits(repo, head) if each.author_time > earlier[-1].authored]
-    return _gather(repo, head, commits, earlier[-1].uncommitted if earlier else {})
+    return _gather(repo, head, commits, earlier[-1].uncommitted if earlier else {}, in_tree)
 
 
-def of_branch(repo: Repository, head: Head, start: str | None = None) -> Work:
+def of_branch(repo: Repository, head: Head, start: str | None = None, *, in_tree: bool = True) -> Work:
     """The branch's own work, or that after `start`."""
     commits = _commits(repo, head.commit, [start]) if head.commit and start else _branch_commits(repo, head)
-    return _gather(repo, head, commits, {})
+    return _gather(repo, head, commits, {}, in_tree)
 
 
 def position(repo: Repository, head: Head) -> Position:
@@ -145,7 +137,9 @@ def _bounds(repo: Repository, tip: str, earlier: Sequence[Position]) -> list[str
     return bounds + [each.oid for each in twins[:1]]
 
 
-def _gather(repo: Repository, head: Head, commits: Sequence[Commit], reported: Mapping[str, str]) -> Work:
+def _gather(
+    repo: Repository, head: Head, commits: Sequence[Commit], reported: Mapping[str, str], in_tree: bool
+) -> Work:
     # The oldest commit of a shallow clone seems to add every file.
     plain = [each for each in commits if len(each.parents) == 1 or not (each.parents or repo.is_shallow)]
     changes = history.changes_of(repo, plain)
@@ -160,7 +154,7 @@ def _gather(repo: Repository, head: Head, commits: Sequence[Commit], reported: M
             _touch(files, change, commit)
             latest[change.path] = change.new_blob or DELETED
     uncommitted = {}
-    for change in _uncommitted(repo):
+    for change in _uncommitted(repo) if in_tree else ():
         _touch(files, change, None)
         uncommitted[change.path] = latest[change.path] = change.new_blob or DELETED
     for path in reported.keys() - latest.keys():

@@ -186,3 +186,14 @@ def test_deltas_from_two_clones_both_show_with_their_disagreement(login):
     assert "concurrent deltas to chk-login disagree" in login.run("status").out
     login.do("delta", "--state", "Mended.")
     assert "disagree" not in login.run("status").out
+
+
+def test_the_current_checkpoint_follows_a_renamed_branch(site):
+    site.do("new", "one")
+    site.do("new", "two")
+    site.do("switch", "one")
+    site.git("branch", "-m", "first-name")
+    site.git("branch", "-m", "second-name")
+    assert site.document().id == "chk-one"
+    site.do("switch", "two")
+    assert site.document().id == "chk-two"

@@ -7,8 +7,8 @@ from coherence_git.checkpoints import document as doc
 from coherence_git.checkpoints.catalog import Checkpoint
 from coherence_git.checkpoints.content import Artifact
 from coherence_git.checkpoints.delta import Delta, apply, tick
+from coherence_git.checkpoints.outline import Position
 from coherence_git.checkpoints.validation import validate
-from coherence_git.checkpoints.work import Position
 from coherence_git.errors import InputError
 from coherence_git.store.record import Origin, in_causal_order
 from tests.checkpoints.samples import CHECKPOINT, edited

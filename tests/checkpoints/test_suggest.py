@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from coherence_git.checkpoints import divergence
-from coherence_git.checkpoints.work import Position, Touched, Work
+from coherence_git.checkpoints.outline import Position
+from coherence_git.checkpoints.work import Touched, Work
 from coherence_git.git.history import Commit
 
 SCOPE = divergence.Scope("AUTH-1: sign in", frozenset({"src/auth/form.py"}), 0, frozenset({"dev@example.com"}))
@@ -102,3 +103,19 @@ def test_status_loads_no_parser(login):
     imports = login.spawn(sys.executable, "-X", "importtime", "-m", "coherence_git", "status")
     assert "1 active checkpoint" in imports.out
     assert not re.search(r"(?m) (markdown_it|yaml|jsonschema|pygit2)$", imports.err)
+
+
+def test_status_does_not_read_the_same_work_twice(site):
+    site.run("status")
+    imports = site.spawn(sys.executable, "-X", "importtime", "-m", "coherence_git", "status").err
+    assert not re.search(r"checkpoints\.(work|catalog)|sentinel\.\w+", imports)
+    site.write({f"src/{number}.py": "a\n" for number in range(5)})
+    assert [each["action"] for each in site.json("status")["checkpoint_advice"]] == ["create"]
+
+
+def test_status_leaves_a_large_working_tree_to_suggest(login, monkeypatch):
+    monkeypatch.setattr("coherence_git.checkpoints.standing._SMALL_INDEX_BYTES", 0)
+    login.write({f"src/auth/{number}.py": "a\n" for number in range(5)})
+    assert (login.json("status")["checkpoint_advice"], action(login)) == ([], "delta")
+    login.commit()
+    assert [each["action"] for each in login.json("status")["checkpoint_advice"]] == ["delta"]
