@@ -38,7 +38,8 @@ pre-commit)
     exit
     ;;
 commit-msg)
-    [ $# -gt 0 ] && [ -n "$(git ls-tree refs/heads/coherence/data records/guard 2>/dev/null)" ] || exit 0
+    [ $# -gt 0 ] || exit 0
+    [ -n "$(git ls-tree refs/heads/coherence/data records/binding records/guard 2>/dev/null)" ] || exit 0
     "$@" hook commit-msg "$argument"
     [ $? -ne 10 ]
     exit

@@ -42,10 +42,12 @@ def pre_commit() -> None:
 @hook.command("commit-msg")
 @click.argument("file")
 def commit_msg(file: str) -> None:
-    """Refuse the message in this file if an approved rule forbids it."""
+    """Refuse the message in this file if an approved rule forbids it, or it names an Actor who is held back."""
     from coherence_git.conduct.preflight import message_refusals
     from coherence_git.reading import read_text
+    from coherence_git.watch import preflight
 
-    refusals = message_refusals(workspace(catch_up=False, needs_store=False), read_text(file))
+    here, message = workspace(catch_up=False, needs_store=False), read_text(file)
+    refusals = message_refusals(here, message) + (preflight.refusals(here, message) if message else [])
     say(*refusals)
     emit({"refusals": refusals}, exit_code=_REFUSED if refusals else 0)

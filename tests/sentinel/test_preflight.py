@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from coherence_git.systems import open_workspace
-from coherence_git.watch.preflight import check_staged, refusals
+from coherence_git.watch.preflight import check_staged
 from tests.sentinel.conftest import BOT, Watched
 
 
@@ -101,6 +101,7 @@ def test_a_trailer_is_checked_once_the_message_is_known(watched):
     watched.stage(watched.work(2500))
     assert watched.sentinel("preflight")["allowed"]
     assert watched.sentinel("preflight", "--message", "-", stdin=message, code=1)["entities"] == ["build-bot"]
-    with open_workspace(watched.path) as workspace:
-        assert refusals(workspace, "Add\n") == []
-        assert "refused (constrain)" in refusals(workspace, message)[0]
+    watched.run("init", "--strict")
+    attempt = watched.spawn("git", "commit", "-m", message)
+    assert (attempt.code, "refused (constrain)" in attempt.err) == (1, True)
+    watched.git("-c", "coherence.wait=true", "commit", "-m", "A person's work")
