@@ -4,7 +4,8 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 from typing import IO, NamedTuple
@@ -72,13 +73,31 @@ def run_external(
                 f"{name} could not be started: {error.strerror}", "check that it is installed"
             ) from None
         try:
-            _wait(process, name, (out, err), seconds, max_bytes, stop or Event())
+            with _dying_with_us(process.pid):
+                _wait(process, name, (out, err), seconds, max_bytes, stop or Event())
         finally:
             kill_group(process.pid)
             process.wait()
         out.seek(0)
         err.seek(0)
         return Finished(process.returncode, out.read(max_bytes), err.read(max_bytes))
+
+
+@contextmanager
+def _dying_with_us(leader: int) -> Iterator[None]:
+    """SIGKILL leaves us no time to end the command. A shell does it then: its input ends only when we do."""
+    with subprocess.Popen(
+        f"read -r _; kill -s KILL -- -{leader}",
+        shell=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
 
 
 def _wait(

@@ -3,6 +3,8 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +30,23 @@ def hanging(stand_in, count=1):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     return [int(file.name.removeprefix("pid-")) for file in files]
+
+
+def wait_for_end(pid):
+    """An orphan stays a zombie where nothing reaps it, as in many containers."""
+    deadline, stat = time.monotonic() + 60, Path(f"/proc/{pid}/stat")
+    with suppress(ProcessLookupError, FileNotFoundError):
+        while is_running(pid) and not (stat.exists() and ") Z " in stat.read_text()):
+            assert time.monotonic() < deadline, "the investigator outlived its cycle"
+            time.sleep(0.02)
+
+
+def test_a_cycle_in_a_subfolder_works_from_the_top(quiet, stand_in):
+    quiet.write({".claude/coherence/sources/call.md": "We decided to keep the parser.\n"})
+    stand_in.does('assert os.path.exists("src/parser.py")')
+    [cycle] = cycles(quiet, folder="src")
+    assert (cycle["kind"], cycle["status"]) == ("source", "complete")
+    assert quiet.json("finding", "list")["findings"][0]["claims"][0]["sources"] == ["src/parser.py:2"]
 
 
 def test_a_reply_is_checked_and_stored(quiet, asked, stand_in):
@@ -132,7 +151,7 @@ def test_a_killed_cycle_shows_and_does_not_hold_up_the_next(quiet, asked, stand_
             assert "Another cycle is investigating" in quiet.run("cycle", "--question", asked).out
         finally:
             process.kill()
-            os.kill(investigator, signal.SIGKILL)
+    wait_for_end(investigator)
     assert quiet.json("cycle", "--state")["recent_attempts"][0]["status"] == "in_progress"
     clone = quiet.clone("other")
     stand_in.does()
