@@ -1,12 +1,13 @@
 """What has been purged. A purge is itself a record, so that no clone brings back what it names."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from coherence_git.errors import InputError
 from coherence_git.git.objects import ObjectStore
 from coherence_git.store.branch import read_record
 from coherence_git.store.record import RECORDS_FOLDER, Record, in_causal_order, to_json
+from coherence_git.understanding.investigators.model import BUILT_IN
 
 
 def purges_in(objects: ObjectStore, tip: str | None) -> dict[str, Record]:
@@ -33,15 +34,28 @@ def names_any(record: Record, ids: Collection[str]) -> bool:
 def doomed(records: Sequence[Record], paths: Collection[str], ids: Collection[str] = ()) -> list[Record]:
     """The records at these paths, those that the tool derived from these ids, and all that follow any of them.
 
-    Each may repeat the purged text. A finding or a checkpoint under another id goes only if that id is purged too.
+    Each may repeat the purged text. What a person or an agent wrote under another id goes only if that id is too.
     """
     if not paths and not ids:
         return []
     keys = {path.removesuffix(".md").rpartition(".")[2] for path in paths}
-    found = []
-    for record in in_causal_order(record for record in records if record.kind != "purge"):
+    ordered = in_causal_order(record for record in records if record.kind != "purge")
+    built_in = {record.key for record in ordered if record.kind == "attempt" and record["investigator"] == BUILT_IN}
+    names = set(ids)
+    while True:
+        found = list(_reached(ordered, keys, names))
+        # A built-in finding quotes what its question is about, and its own sub-questions quote it in turn.
+        quoting = {r["finding"] for r in found if r.get("attempt") in built_in and r.get("finding")} - names
+        if not quoting:
+            return found
+        names |= quoting
+        keys |= {record.key for record in ordered if record.id in quoting}
+
+
+def _reached(ordered: Sequence[Record], keys: Collection[str], ids: Collection[str]) -> Iterator[Record]:
+    reached = set(keys)
+    for record in ordered:
         is_derived = (record.get("auto") or record.kind in ("answer", "question")) and names_any(record, ids)
-        if is_derived or record.key in keys or not keys.isdisjoint(record.get("after", ())):
-            keys.add(record.key)
-            found.append(record)
-    return found
+        if is_derived or record.key in reached or not reached.isdisjoint(record.get("after", ())):
+            reached.add(record.key)
+            yield record

@@ -47,6 +47,24 @@ def test_nothing_is_left_on_the_disk_after_gc(one, leak):
     assert not [file for file in one.path.rglob("*") if file.is_file() and SECRET.encode() in file.read_bytes()]
 
 
+def test_what_the_cycle_quoted_goes_with_the_source(repo):
+    notes = f"Decision: the password is {SECRET}\n" + "".join(f"Decision: keep rule {n}\n" for n in range(45))
+    repo.run("source", "add", "-", stdin=notes)
+    source = repo.json("source", "list")["sources"][0]["id"]
+    own = repo.add_finding(f"source:{source}:2")
+    repo.run("cycle", "--question", repo.questions("source")[0]["id"])
+    assert repo.json("purge", source)["mentions"] == [own]
+    assert not reaches_secret(repo) and not repo.questions("follow-up")
+
+
+def test_what_the_cycle_quoted_goes_with_a_stale_finding(repo):
+    id = repo.add_finding("src/parser.py:1-3", claim=f"The password is {SECRET}")
+    repo.commit({"src/parser.py": "gone = 1\n"})
+    assert repo.json("cycle", "--question", repo.questions("stale")[0]["id"])["cycles"][0]["finding"]
+    repo.run("purge", id)
+    assert not reaches_secret(repo)
+
+
 def test_a_dry_run_and_a_wrong_id_change_nothing(one, hub, leak):
     before = tips(one), tips(hub)
     assert "Would purge 2 records" in one.run("purge", "--dry-run", leak[:6]).out
