@@ -34,7 +34,7 @@ def import_folder(workspace: Workspace, top: Path, warn: Warn) -> dict[str, int]
         added = checkpoints.import_folder(workspace, top, warn)
         if not (tree or added):
             raise InputError(f"{top} holds neither a {FOLDER} tree nor checkpoints", "check the path")
-        added |= import_tree(workspace, files, state)
+        added |= import_tree(workspace, files, state, warn)
     if tree:
         _remember(workspace, {tree.resolve() / name: data for name, data in files.items()})
     if tree and damage:

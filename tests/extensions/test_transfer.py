@@ -74,6 +74,27 @@ def test_files_as_windows_saves_them_give_the_same_records(repo, legacy):
     assert repo.run("import", legacy.path).out == "Nothing new.\n"
 
 
+@pytest.mark.parametrize(
+    ("text", "due"),
+    [
+        ("#\u00a0Ship it\n\n-\u00a0**Due\u00a0date**:\u00a02026-05-21T17:00\n", "2026-05-21"),
+        ("# Ship it\n\nDue: May 21, 2026\nStatus: open\n", "2026-05-21"),
+        ("# Ship it\n\n**Due**: 03/04/2027\n", None),
+    ],
+)
+def test_fields_as_people_type_them(repo, text, due):
+    repo.write({f"{TREE}/commitments/a.md": text})
+    assert ("not a certain date" in repo.run("import", ".").err) == (due is None)
+    assert knowledge(repo)[2] == [("Ship it", None, due)]
+
+
+def test_a_status_in_words_is_not_taken_for_complete(repo):
+    text = "# Finding: It sorts\n\n**Status**: Needs more investigation\n\n## Findings\n- It does (source: README.md)\n"
+    repo.write({f"{TREE}/decisions/a.md": text})
+    repo.run("import", ".")
+    assert knowledge(repo)[1]["It sorts"][0] == "needs-more-investigation"
+
+
 def test_export_gives_back_every_imported_file(repo, legacy, tmp_path):
     repo.run("import", legacy.path)
 

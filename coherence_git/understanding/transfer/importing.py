@@ -2,8 +2,9 @@
 
 import base64
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -22,6 +23,7 @@ from coherence_git.store.transaction import Transaction
 from coherence_git.understanding.answering import finding_record
 from coherence_git.understanding.drafts import Draft
 from coherence_git.understanding.findings import Claim
+from coherence_git.understanding.investigators.deadlines import find_deadline
 from coherence_git.understanding.ledger.keeping import entry_record
 from coherence_git.understanding.sources import add_source, source_record
 from coherence_git.understanding.transfer.layout import (
@@ -40,16 +42,19 @@ _INCOMPLETE = ("partial", "needs-more-investigation")
 _OVER = ("resolved", "done", "closed", "fulfilled", "complete", "completed", "kept", "superseded")
 
 
-def import_tree(workspace: Workspace, files: Mapping[str, bytes], state: Mapping[str, Any]) -> dict[str, int]:
+def import_tree(
+    workspace: Workspace, files: Mapping[str, bytes], state: Mapping[str, Any], warn: Callable[[str], None]
+) -> dict[str, int]:
     """Store the files, named from the top of the tree, and count what was new. `state` is its state file."""
     with workspace.write() as transaction:
-        importer = _Importer(workspace, transaction)
+        importer = _Importer(workspace, transaction, warn)
         importer.run(files, state)
         return dict(importer.added)
 
 
 class _Importer:
-    def __init__(self, workspace: Workspace, transaction: Transaction) -> None:
+    def __init__(self, workspace: Workspace, transaction: Transaction, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._workspace = workspace
         self._transaction = transaction
         self._index = workspace.store.index
@@ -79,10 +84,9 @@ class _Importer:
             for file in group:
                 is_finding = folder == "decisions" and (file.label == "finding" or file.items("findings"))
                 self._finding(file) if is_finding else self._entry(kinds[folder], file)
+        attempts = state.get("recent_attempts", ())
         for file in questions:
-            self._settle(
-                file, [each for each in state.get("recent_attempts", ()) if each["question_slug"] == file.stem]
-            )
+            self._settle(file, [_word(each["status"]) for each in attempts if each["question_slug"] == file.stem])
 
     def _read(self, name: str, data: bytes) -> LooseFile:
         file = LooseFile(name, decode_text(data, name))
@@ -133,7 +137,7 @@ class _Importer:
         commit = self._commit_of_the_day(file)
         written = [split_claim(item) for item in file.items("findings")] or [(file.title, [])]
         claims = tuple(self._claim(text or file.title, citations, commit) for text, citations in written)
-        stated = file.field("status").lower()
+        stated = _word(file.field("status"))
         status = next((word for word in _INCOMPLETE if stated.startswith(word)), "complete")
         is_verified = all(pin.kind != "unverified" for claim in claims for pin in claim.pins)
         answers = self._questions.get(LooseFile(file.field("answers").strip("`[]() "), "").stem)
@@ -150,10 +154,9 @@ class _Importer:
     def _entry(self, kind: str, file: LooseFile) -> None:
         commit = self._commit_of_the_day(file)
         citations = citations_in(file.field("source", "sources")) + split_claim(file.text)[1]
-        due = re.match(r"\d{4}-\d\d-\d\d", file.field("due", "due date", "deadline"))
         details = {"customer": file.field("customer")}
         if kind == "commitment":
-            details |= {"to": file.field("to", "to whom"), "due": due[0] if due else ""}
+            details |= {"to": file.field("to", "to whom"), "due": self._due(file)}
         id, origin = _stated_id(file) or derive_id(kind[:3], file.text), self._origin(file, commit)
         claim = self._claim(file.title, citations, commit)
         records = [entry_record(origin, kind, claim, details, id=id, body=file.text, imported=file.name)]
@@ -161,6 +164,17 @@ class _Importer:
             reason = file.field("resolution") or file.field("status")
             records.append(origin.event("resolution", records, reason, final=True))
         self._store(*records)
+
+    def _due(self, file: LooseFile) -> str:
+        stated, written = file.field("due", "due date", "deadline"), file.time("created", "date")
+        # Without the time of day, if it has one.
+        _, due = find_deadline("due " + re.sub(r"(?<=\d)T(?=\d)", " ", stated), written and written.date()) or (
+            "",
+            None,
+        )
+        if stated and not due:
+            self._warn(f"{file.name}: the due date {stated!r} is not a certain date, so it will never show as overdue.")
+        return due.isoformat() if due else ""
 
     def _commit_of_the_day(self, file: LooseFile) -> str | None:
         """Its line numbers are those of the code as it was when it was written."""
@@ -191,31 +205,28 @@ class _Importer:
         except InputError:
             return pin
 
-    def _settle(self, file: LooseFile, attempts: Sequence[Mapping[str, Any]]) -> None:
+    def _settle(self, file: LooseFile, attempts: Sequence[str]) -> None:
         """Add what the folders and the state file say of a question, where no finding has said it."""
-        id, origin, stated = self._questions[file.stem], self._origin(file), file.field("status").lower()
-        if self._index.has_ended(id):
-            return
-        history = self._index.history(id)
+        id = self._questions[file.stem]
+        if not self._index.has_ended(id):
+            self._transaction.commit(f"Import the state of {id}", self._events(id, file, attempts))
+
+    def _events(self, id: str, file: LooseFile, attempts: Sequence[str]) -> Iterator[Record]:
+        origin, stated, history = self._origin(file), file.field("status").lower(), self._index.history(id)
         if stated.startswith("closed"):
-            events: Iterator[Record] = iter(
-                [origin.event("closure", history, file.field("reason") or "Closed", final=True)]
-            )
-        elif (
-            "/answered/" in file.name
-            or stated.startswith("answered")
-            or any(a["status"] == "complete" for a in attempts)
-        ):
-            events = iter(
-                [origin.event("answer", history, "Answered before the import", status="complete", final=True)]
-            )
+            yield origin.event("closure", history, file.field("reason") or "Closed", final=True)
+        elif "/answered/" in file.name or stated.startswith("answered") or "complete" in attempts:
+            yield origin.event("answer", history, "Answered before the import", status="complete", final=True)
         else:
             limit = self._workspace.settings.section(QuestionSettings).hard_after
-            tried = limit if "/hard/" in file.name else sum(attempt["status"] in _INCOMPLETE for attempt in attempts)
-            missing = range(tried - sum(record.kind == "answer" for record in history))
-            summary = "Attempted before the import"
-            events = (origin.event("answer", self._index.history(id), summary, status="partial") for _ in missing)
-        self._transaction.commit(f"Import the state of {id}", events)
+            tried = limit if "/hard/" in file.name else sum(status in _INCOMPLETE for status in attempts)
+            for _ in range(tried - sum(record.kind == "answer" for record in history)):
+                yield origin.event("answer", self._index.history(id), "Attempted before the import", status="partial")
+
+
+def _word(status: str) -> str:
+    """`Needs more investigation.` as `needs-more-investigation`."""
+    return "-".join(re.findall("[a-z]+", unicodedata.normalize("NFKC", status).lower()))
 
 
 def _stated_id(file: LooseFile) -> str | None:
