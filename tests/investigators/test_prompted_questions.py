@@ -73,6 +73,12 @@ def test_source_material(repo, investigate):
     assert "which concerns `src/parser.py`" in said.text
 
 
+def test_what_long_material_leaves_unlisted_becomes_a_sub_question(repo, investigate):
+    repo.commit({".claude/coherence/sources/call.md": "".join(f"Decision: keep rule {n}\n" for n in range(45))})
+    assert investigate(repo, "source").finding["status"] == "partial"
+    assert repo.questions("follow-up")[0]["text"].endswith("say from line 41 on?")
+
+
 def test_material_in_which_nothing_is_recognised_stays_open(repo, investigate):
     repo.commit({".claude/coherence/sources/notiz.md": "Wir haben uns für Postgres entschieden.\n"})
     assert investigate(repo, "source") is None

@@ -34,6 +34,7 @@ def test_another_language_gets_what_can_be_said_and_no_more(empty, investigate):
     said = investigate(empty, "project")
     assert said.finding["status"] == "partial"
     assert "entry points are not read in Ruby" in said.summary
+    assert "Which Ruby files" in empty.questions("follow-up")[0]["text"]
     assert said.sources("Shop sells things online.") == ["README.md:5"]
     assert "tests in Ruby are not read" in investigate(empty, "tests").summary
     assert "TODO: cache it" in investigate(empty, "todos").text
@@ -90,7 +91,7 @@ def test_environment(empty, investigate):
     )
     said = investigate(empty, "environment")
     assert "3 environment variables by name, of which 1 is undocumented (Ruby not searched)" in said.summary
-    assert said.sources("`PORT`, which no doc names") == ["app.py:4"]
+    assert said.sources("`PORT`, which no current doc names") == ["app.py:4"]
     assert said.sources("`MODE` is read, and named in `README.md`") == ["app.py:5", "README.md:1"]
     assert said.sources("the name is computed") == ["app.py:3"]
 
@@ -193,3 +194,16 @@ def test_a_central_module(empty, investigate):
     said = investigate(empty, "module")
     assert said.summary == "`web/pay.ts` offers `pay`; at least 3 files use it"
     assert said.sources("documented as “Takes the money.”") == ["web/pay.ts:2"]
+
+
+def test_a_squashed_commit_is_not_explained_by_its_first_part(repo, investigate):
+    message = "Improve it (#7)\n\n* Add a colour for tabs\n\n* Read from standard input too"
+    repo.commit({"src/parser.py": "one = 1\n"}, message)
+    assert "which lists “Add a colour for tabs” and “Read from standard input too”" in investigate(repo, "drift").text
+
+
+def test_a_workflows_placeholder_stays_out_of_the_summary(empty, investigate):
+    steps = "steps:\n  - run: cargo fmt -- --check\n  - run: cargo test --locked ${{ env.FEATURES }}\n"
+    empty.commit({".github/workflows/ci.yml": steps})
+    said = investigate(empty, "build")
+    assert said.summary.endswith("CI runs `cargo test --locked`") and "cargo fmt" in said.text

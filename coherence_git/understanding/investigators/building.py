@@ -16,7 +16,8 @@ _CI_COMMAND = re.compile(
     r"\s*(?:- +)?(?:(?:run|script|command): +)?(?P<quote>[\"']?)"
     r"(?P<command>(?:(?:uv|poetry|hatch|pdm) run .*?|python3? -m |npx |\./)?"
     r"(?:pytest|tox|nox|unittest|mypy|ruff|jest|vitest|mvnw?|gradlew?|make|just|ctest|cmake|bazel"
-    r"|(?:go|cargo|dotnet|swift|mix|uv|deno) (?:\+\S+ )?(?:test|build|vet|clippy|nextest)|bundle exec (?:rake|rspec)"
+    r"|(?:go|cargo|dotnet|swift|mix|uv|deno) (?:\+\S+ )?(?:test|build|vet|clippy|nextest|fmt|check)"
+    r"|bundle exec (?:rake|rspec)"
     r"|(?:npm|pnpm|yarn|bun) (?:run )?(?:test|build|lint|[\w-]*check)[\w:-]*)(?: .*?)?)"
     r"(?P=quote)[ \\]*$"
 )
@@ -117,6 +118,7 @@ def _answer(inquiry: Inquiry, _: Question) -> Answer | None:
     commands = [command for _, commands in _ci_commands(inquiry) for command in commands]
     if commands:
         tests = next((command for command in commands if re.search("test|tox|nox|verify", command)), commands[0])
+        tests = re.sub(r"(?: +\$\{\{[^}]*\}\})+$", "", tests)
         summary += f", and CI runs `{tests if len(tests) <= 70 else tests.split()[0]}`"
     return Answer(summary, facts)
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from coherence_git.git.history import Commit
-from coherence_git.text import counted
+from coherence_git.text import counted, listed
 from coherence_git.understanding.file_names import language_of
 from coherence_git.understanding.investigators.code.definitions import Definition, definitions, definitions_of
 from coherence_git.understanding.investigators.code.syntax import Code, code_of
@@ -77,13 +77,22 @@ def moved_definitions(inquiry: Inquiry, path: str, removed: Sequence[str], commi
 def reasons(commits: Sequence[Commit], most: int = 4) -> Iterator[Fact]:
     """Newest first, each with the first paragraph of its message."""
     for commit in commits[:most]:
-        paragraphs = (_TRAILER.sub("", part).strip() for part in commit.message.strip().split("\n\n")[1:])
-        why = next((part for part in paragraphs if _says_something(part, commit.subject)), "")
-        explained = f", which explains: {quoted(why, 240)}" if why else ""
-        yield Fact(f"Commit {commit_name(commit)}{explained}", [cite_commit(commit)])
+        yield Fact(f"Commit {commit_name(commit)}{_explanation(commit)}", [cite_commit(commit)])
     if rest := commits[most:]:
         text = f"Before those, {counted(len(rest), 'more commit')}, back to {commit_name(rest[-1])}"
         yield Fact(text, [cite_commit(rest[-1])])
+
+
+def _explanation(commit: Commit) -> str:
+    paragraphs = [_TRAILER.sub("", part).strip() for part in commit.message.strip().split("\n\n")[1:]]
+    telling = [part for part in paragraphs if _says_something(part, commit.subject)]
+    if not telling:
+        return ""
+    # A forge's squash lists the subjects that it replaced, and the first of them is no reason for the whole.
+    if telling[0].startswith("* "):
+        items = [item for part in telling for item in re.findall(r"(?m)^\* +(.+(?:\n(?!\* ).+)*)", part)]
+        return f", which lists {listed([quoted(item, 80) for item in dict.fromkeys(items)])}"
+    return f", which explains: {quoted(telling[0], 240)}"
 
 
 def _says_something(paragraph: str, subject: str) -> bool:

@@ -132,11 +132,11 @@ def _answer(inquiry: Inquiry, _: Question) -> Answer | None:
 
     groups = sorted(by_file.items(), key=lambda item: -len(item[1]))
     facts = [
-        Fact(f"`{path}` reads {names(some, 8)}, which no doc names", cite_reads(some))
+        Fact(f"`{path}` reads {names(some, 8)}, which no current doc names", cite_reads(some))
         for path, some in groups[:_FILES_SHOWN]
     ]
     if rest := [name for _, some in groups[_FILES_SHOWN:] for name in some]:
-        facts.append(Fact(f"Also read, and named in no doc: {names(rest, 8)}", cite_reads(rest)))
+        facts.append(Fact(f"Also read, and named in no current doc: {names(rest, 8)}", cite_reads(rest)))
     if known := list(documented):
         pages = names((place.path for place in documented.values()), 3)
         sources = [*cite_reads(known), *(inquiry.cite(*documented[name]) for name in known[:9])]
@@ -150,7 +150,8 @@ def _answer(inquiry: Inquiry, _: Question) -> Answer | None:
     unread = unread_languages(inquiry, "source")
     gaps = f"{len(undocumented) or 'none'} {agree(len(undocumented) or 1, 'is', 'are')} undocumented"
     summary = f"The code reads {counted(len(variables), 'environment variable')} by name, of which {gaps}"
-    return Answer(summary + (f" ({listed(unread)} not searched)" if unread else "") + inquiry.scope, facts)
+    summary += (f" ({listed(unread)} not searched)" if unread else "") + inquiry.scope
+    return Answer(summary + "; it also computes names" * bool(computed), facts)
 
 
 ENVIRONMENT = Investigator(

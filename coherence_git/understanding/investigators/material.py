@@ -11,20 +11,29 @@ from coherence_git.understanding.investigators.inquiry import Inquiry
 from coherence_git.understanding.investigators.model import Answer, Fact, Investigator, names, quoted
 from coherence_git.understanding.investigators.prose import files_named
 from coherence_git.understanding.investigators.statements import Statement, find_statements
-from coherence_git.understanding.sources import list_sources
+from coherence_git.understanding.sources import Source, list_sources
 
 _MAX_STATEMENTS = 40
 
 
+def statements_in(source: Source) -> list[Statement]:
+    record = source.record
+    return [] if record.get("binary") else find_statements(record.body, stated_date(record["name"]))
+
+
 def _answer(inquiry: Inquiry, question: Question) -> Answer | None:
-    facts = []
+    facts: list[Fact] = []
     read: list[str] = []
     unread: list[str] = []
+    rest = []
     kinds: Counter[str] = Counter()
     for source in list_sources(inquiry.workspace.store.index, [c.scope for c in concerns_of(question.asked)]):
         record, name = source.record, str(source.record["name"])
-        statements = [] if record.get("binary") else find_statements(record.body, stated_date(name))
+        statements, room = statements_in(source), max(0, _MAX_STATEMENTS - len(facts))
         (read if statements else unread).append(name)
+        if not statements or len(statements) > room:
+            part = f" from line {statements[room].lines[0]} on" if statements else ""
+            rest.append(f"What does {name} (source:{record.id}) say{part}?")
         for statement in statements:
             kinds[statement.kind] += 1
             facts.append(Fact(_sentence(inquiry, statement), [join_citation(f"source:{record.id}", statement.lines)]))
@@ -35,7 +44,7 @@ def _answer(inquiry: Inquiry, question: Question) -> Answer | None:
     summary = f"{names(read, 3)} {'states' if len(read) == 1 else 'state'} {found}"
     summary += f" (the first {_MAX_STATEMENTS} are listed)" if len(facts) > _MAX_STATEMENTS else ""
     summary += f"; none was recognised in {names(unread, 3)}" if unread else ""
-    return Answer(summary, facts[:_MAX_STATEMENTS], is_complete=not unread and len(facts) <= _MAX_STATEMENTS)
+    return Answer(summary, facts[:_MAX_STATEMENTS], is_complete=not rest, sub_questions=rest[:3])
 
 
 def _sentence(inquiry: Inquiry, statement: Statement) -> str:

@@ -41,6 +41,8 @@ class Answer:
     summary: str
     facts: Sequence[Fact]
     is_complete: bool = True
+    sub_questions: Sequence[str] = ()
+    """What a partial answer leaves, where that is narrower than the question."""
 
 
 @dataclass(frozen=True)

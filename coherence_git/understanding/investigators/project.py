@@ -53,7 +53,9 @@ def _answer(inquiry: Inquiry, _: Question) -> Answer | None:
     summary = f"{name or 'This'} is a project{''.join(f' in {language}' for language in languages)}"
     summary += f": {quoted(first_sentence(about))}" if about else ""
     if not entry_points and languages and languages[0] not in FAMILIES:
-        return Answer(f"{summary} (entry points are not read in {languages[0]})", facts, is_complete=False)
+        summary += f" (entry points are not read in {languages[0]})"
+        rest = f"Which {languages[0]} files does a run start in, and which do other projects load?"
+        return Answer(summary, facts, is_complete=False, sub_questions=[rest])
     if not entry_points and languages:
         text = f"No installed command or main function was found outside tests and examples{inquiry.scope}"
         entry_points = [Fact(text, [f"commit:{inquiry.commit}"])]

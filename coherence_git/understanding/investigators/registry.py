@@ -96,6 +96,7 @@ def investigate(inquiry: Inquiry, question: Question) -> dict[str, Any] | None:
         "summary": summary,
         "claims": [{"text": fact.text, "sources": list(dict.fromkeys(fact.sources))} for fact in facts],
         "status": "complete" if answer.is_complete else "partial",
+        "sub_questions": list(answer.sub_questions),
         "answers": question.id,
         "supersedes": replaced_by(inquiry, investigator.topic, question) if investigator in STANDARD else None,
         "topic": investigator.topic,

@@ -93,8 +93,8 @@ def _answer_places(inquiry: Inquiry, _: Question) -> Answer | None:
             text = f"{place}: {counted(count, 'test file')}, such as `{inside[0]}`"
         facts.append(Fact(text, [inquiry.cite(inside[0], most[0]) if most else f"commit:{inquiry.commit}"]))
     where = listed([f"in `{home}`" if home else "beside the code" for home, _ in homes.most_common(2)])
-    most_often = ", most often" if len(homes) > 2 else ""
-    summary = f"There {agree(len(files), 'is', 'are')} {counted(len(files), 'test file')}{most_often} {where}"
+    how_many = counted(len(files), "file")
+    summary = f"Tests are in {how_many}, {'most often ' * (len(homes) > 2)}{where}"
     if not tests:
         # That no test names a module cannot be said of tests that were not read.
         limit = inquiry.scope or (f" (tests in {listed(unread)} are not read)" if unread else "")
