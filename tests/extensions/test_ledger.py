@@ -67,3 +67,20 @@ def test_promotion_does_not_follow_a_link_out_of_the_repository(repo, tmp_path):
 
     assert "leads outside" in repo.run("finding", "promote", repo.add_finding("README.md"), code=2).err
     assert list((tmp_path / "elsewhere").iterdir()) == []
+
+
+def test_what_source_material_states_can_be_recorded(repo):
+    notes = "We decided to keep the parser.\n\nDev: I will send the report to Support by Friday.\n"
+    repo.commit({".claude/coherence/sources/2020-04-07-call.md": notes})
+    source = repo.json("source", "list")["sources"][0]["id"]
+    assert f"decision|commitment add --from-source {source}" in " ".join(repo.run("cycle").out.split())
+    add, tip = ("commitment", "add", "--from-source", source[:6]), repo.data_tip
+    assert ("would add" in repo.run(*add, "--dry-run").out, repo.data_tip) == (True, tip)
+
+    assert [repo.json(*add)["commitments"][0]["new"] for _ in range(2)] == [True, False]
+
+    [entry] = repo.json("commitment", "list")["commitments"]
+    assert entry["summary"] == "Dev: I will send the report to Support by Friday."
+    assert (entry["to"], entry["due"], entry["sources"]) == ("Support", "2020-04-10", [f"source:{source}:3"])
+    assert "No blocker" in repo.run("blocker", "add", "--from-source", source).out
+    assert "not both" in repo.run(*add, "Ship it", code=2).err

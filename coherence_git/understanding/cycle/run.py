@@ -24,6 +24,7 @@ from coherence_git.understanding.cycle.state import invocation_count
 from coherence_git.understanding.drafts import FindingRefused, check_finding
 from coherence_git.understanding.investigators import registry
 from coherence_git.understanding.investigators.model import BUILT_IN
+from coherence_git.understanding.ledger.extraction import offers
 from coherence_git.understanding.similarity.semantic import Embedder
 from coherence_git.workspace import Workspace
 
@@ -198,6 +199,8 @@ class _Run:
             with workspace.write() as transaction:
                 question = upkeep.consolidation_question(workspace, lines)
                 assignment.news.asked += transaction.commit(f"Ask to consolidate {overview.PAGE}", question)
+        if outcome.finding:
+            outcome = replace(outcome, details=(*outcome.details, *offers(workspace.store.index, assignment.question)))
         number, investigator = self._first_number + len(self._done), assignment.attempt["investigator"]
         self._done.append(Cycle(number, assignment.news, self._queue.find(id), investigator, outcome))
         return self._done[-1]

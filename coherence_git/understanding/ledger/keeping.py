@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from coherence_git.errors import InputError
 from coherence_git.store.record import Origin, Record, derive_id
@@ -16,8 +16,14 @@ from coherence_git.workspace import Workspace
 _PREFIXES = {"decision": "dec", "commitment": "com", "blocker": "blk", "customer": "cus"}
 
 
+class NewEntry(NamedTuple):
+    text: str
+    citations: Sequence[str]
+    details: Mapping[str, str | None]
+    """It may hold `to`, `due` and `customer`."""
+
+
 def entry_record(origin: Origin, kind: str, claim: Claim, details: Mapping[str, str | None], **fields: Any) -> Record:
-    """`details` may hold `to`, `due` and `customer`."""
     given = {name: value for name, value in details.items() if value}
     citations = [str(pin) for pin in claim.pins]
     labelled = "".join(f"**{name.capitalize()}**: {markdown_text(value)}\n" for name, value in given.items())
@@ -28,14 +34,8 @@ def entry_record(origin: Origin, kind: str, claim: Claim, details: Mapping[str, 
     return origin.record(kind, id, claim.text, claims=[claim.as_stored()], **fields)
 
 
-def add_entries(
-    workspace: Workspace,
-    kind: str,
-    entries: Sequence[tuple[str, Sequence[str], Mapping[str, str | None]]],
-    *,
-    at: str | None = None,
-) -> list[Stored]:
-    """Each is its text, its citations and its details. They pass the same checks as a finding's claim."""
+def add_entries(workspace: Workspace, kind: str, entries: Sequence[NewEntry], *, at: str | None = None) -> list[Stored]:
+    """They pass the same checks as a finding's claim."""
     workspace.require_store()
     pinner, origin = pinner_for(workspace, at), workspace.origin(at)
     records = []
