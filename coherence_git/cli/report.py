@@ -1,0 +1,35 @@
+"""`report`: everything on one HTML page."""
+
+from pathlib import Path
+
+import click
+
+from coherence_git.cli.frame import command, workspace
+from coherence_git.cli.output import emit, emit_bytes, wants_json
+from coherence_git.errors import InputError
+from coherence_git.text import counted
+from coherence_git.writing import replace_file
+
+
+@command("report", example="report --html coherence.html")
+@click.option("--html", "name", required=True, metavar="FILE", help="Where to write it; `-` is standard output.")
+def report(name: str) -> None:
+    """Write one HTML page that shows it all, and works offline."""
+    from coherence_git.report.contents import gather
+    from coherence_git.report.page import render
+
+    if name == "-" and wants_json():
+        raise click.UsageError("--json and `--html -` both need standard output")
+    file = Path(name)
+    if name != "-" and (name.endswith("/") or (file.exists() and not file.is_file())):
+        raise InputError(f"{name!r} is not a file's name", "give one such as coherence.html")
+    contents = gather(workspace())
+    page = render(contents).encode()
+    if name == "-":
+        emit_bytes(page)
+        return
+    replace_file(file.resolve(), page)
+    totals = contents["totals"]
+    findings = f"{counted(totals['findings'], 'finding')} ({totals['stale']:,} stale)"
+    line = f"Wrote {name}: {counted(totals['files'], 'file')}, {findings}, {counted(totals['questions'], 'question')}."
+    emit({"file": name, "bytes": len(page), "commit": contents["commit"], **totals}, [line])
