@@ -36,7 +36,7 @@ class Change:
     def __init__(self, workspace: Workspace, ends: Ends) -> None:
         self.repo = workspace.repo
         self.ends = ends
-        self._workspace = workspace
+        self.workspace = workspace
         self.before = workspace.vantage_at(ends.base)
         self.after = workspace.vantage_at(ends.tip)
         self.files = changes_between(self.repo, ends.base, ends.tip)
@@ -49,7 +49,7 @@ class Change:
     @cached_property
     def settings(self) -> Settings:
         """Never the change's own."""
-        return self._workspace.settings_at(self.ends.target)
+        return self.workspace.settings_at(self.ends.target)
 
     @cached_property
     def commits(self) -> list[Commit]:

@@ -22,7 +22,7 @@ STALE = Rule(
     "Then run `git coherence sync`.",
 )
 RESTORED = Rule("restored", "notice", "Findings that hold again", "The text that they cite is back.")
-TOUCHED = Rule("touched", "notice", "Findings about the code it touches", "The text that they cite is unchanged.")
+TOUCHED = Rule("touched", "notice", "Findings about the code it touches", "They still hold.")
 SAME_FILE = Rule("same-file", "notice", "Other findings about these files", "They still hold.", inline=False)
 
 NEAR_LINES = 10
@@ -38,8 +38,21 @@ class _Case:
     """The stale citations that the change answers for."""
 
 
+class _MergeJudge(Judge):
+    """Judges the tip as its merge will be: citations made on the target since the two parted count as landed."""
+
+    def __init__(self, change: Change) -> None:
+        super().__init__(change.after)
+        self._target = Judge(change.workspace.vantage_at(change.ends.target))
+        self.held_at_base: set[Pin] = set()
+        """Text that the base lacks came to the target later, and the change cannot have broken it."""
+
+    def has_landed(self, pin: Pin) -> bool:
+        return super().has_landed(pin) or (pin in self.held_at_base and self._target.has_landed(pin))
+
+
 def diagnose(change: Change) -> Iterator[Diagnostic]:
-    judge = Judge(change.after)
+    judge = _MergeJudge(change)
     cases = _cases(change, judge)
     change.read_edits({_path(change, case, verdict) for case in cases for verdict in case.after.verdicts})
     explanations = explain(judge, [verdict for case in cases for verdict in case.broken][:_MAX_EXPLAINED])
@@ -57,7 +70,7 @@ def diagnose(change: Change) -> Iterator[Diagnostic]:
         change.remarks.append(f"Not counted: {counted(stale_already, 'finding')} already stale at the base.")
 
 
-def _cases(change: Change, judge: Judge) -> list[_Case]:
+def _cases(change: Change, judge: _MergeJudge) -> list[_Case]:
     if not (paths := change.paths_on_the_way):
         return []
     index = change.after.store.index
@@ -74,6 +87,7 @@ def _cases(change: Change, judge: Judge) -> list[_Case]:
         if any(verdict.path in paths for verdict in before.verdicts)
         or any(pin.target in paths for pinning in finding.pinnings for pin in pinning.pins)
     ]
+    judge.held_at_base = {v.pin for _, before in near for v in before.verdicts if v.state in ("fresh", "moved")}
     afters = check_findings(judge, [finding for finding, _ in near])
     cases = []
     for (_, before), after in zip(near, afters, strict=True):

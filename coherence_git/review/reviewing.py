@@ -6,7 +6,7 @@ from typing import Any
 
 from coherence_git.errors import InputError
 from coherence_git.git.history import list_ids
-from coherence_git.review import files, findings
+from coherence_git.review import files, findings, voice
 from coherence_git.review.change import Change
 from coherence_git.review.ends import Ends, find_ends, require_commits
 from coherence_git.review.model import LEVELS, Diagnostic, Review, ReviewSettings
@@ -22,6 +22,7 @@ SOURCES: tuple[Callable[[Change], Iterable[Diagnostic]], ...] = (
     findings.diagnose,
     files.checkpoints,
     files.drift,
+    voice.diagnose,
     files.sources,
 )
 

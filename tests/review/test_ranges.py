@@ -155,3 +155,32 @@ def test_source_material_that_is_too_large_to_keep(repo, finding, monkeypatch):
 
 def test_an_empty_range_says_so(repo, finding):
     assert "The range is empty" in repo.run("review").out
+
+
+def test_a_finding_made_on_the_target_after_the_fork_counts(repo):
+    repo.git("switch", "-qc", "topic")
+    repo.commit({PARSER: BROKEN})
+    repo.git("switch", "-qc", "unmerged", "main")
+    repo.commit({"other.txt": "other\n"})
+    repo.add_finding(f"{PARSER}:41", summary="Made on another branch")
+    repo.git("switch", "-q", "main")
+    repo.commit({PARSER: ORIGINAL + numbered(3, "later")})
+    repo.add_finding(f"{PARSER}:99-103", summary="About lines that the branch never had")
+    broken = repo.add_finding(f"{PARSER}:40-42")
+
+    diagnostics = repo.json("review", "main..topic")["diagnostics"]
+
+    assert [each["id"] for each in diagnostics if each["rule"] == "stale"] == [broken]
+
+
+def test_new_lines_are_held_to_the_voice_guide_of_the_base(repo):
+    repo.commit({"voice.md": "## Words to avoid\n\n- synergy\n", "post.md": "Old synergy.\n"})
+    repo.git("switch", "-qc", "topic")
+    repo.commit({"voice.md": "Anything goes.\n", "post.md": "Old synergy.\n\nNew synergy.\n\nMore synergy.\n"})
+
+    diagnostics = repo.json("review", "main", "--fail-on", "warning", code=1)["diagnostics"]
+
+    assert [(each["rule"], each["lines"]) for each in diagnostics] == [("voice", [3, 3]), ("voice", [5, 5])]
+    assert len({each["fingerprint"] for each in diagnostics}) == 2
+    diff = repo.git("diff", "main", "topic") + "\n"
+    assert rules(repo, "main", "--diff", "-", stdin=diff.encode()) == ["voice", "voice"]
