@@ -160,7 +160,7 @@ class Examiner:
         return bool(self._index.recall("examined", commit)) or self._index.is_covered(commit)
 
     def _paths_recorded_on(self, commits: Iterable[str]) -> frozenset[str]:
-        clauses = "WHERE source = ? AND +kind IN ('drift', 'baseline', 'stale')"
+        clauses = "WHERE source = ? AND +kind IN ('drift', 'baseline', 'stale', 'finding', 'confirmation')"
         return frozenset(path for commit in commits for r in self._index.select(clauses, (commit,)) for path in r.paths)
 
     def _settings(self, commit: Commit) -> Settings:

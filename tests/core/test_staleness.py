@@ -177,3 +177,24 @@ def test_why_finds_code_that_moved_where_no_hook_ran(repo, finding):
     repo.commit({PARSER: None, "lib/reader.py": numbered(100)})
 
     assert [f["id"] for f in repo.clone("clone").json("why", "lib/reader.py:42")["findings"]] == [finding]
+
+
+@pytest.mark.parametrize("how", [("merge", "--no-edit", "topic"), ("cherry-pick", "topic")], ids=lambda how: how[0])
+def test_a_finding_that_is_stale_when_its_branch_lands_gets_its_question(repo, how):
+    repo.git("switch", "-qc", "topic")
+    repo.commit({"notes.txt": "Read the parser\n"}, "Take notes")
+    finding = repo.add_finding(f"{PARSER}:40-45")
+    repo.git("switch", "-q", "main")
+    repo.commit({PARSER: EDITED})
+    assert repo.questions("stale") == []
+
+    repo.git(*how)
+
+    assert len(repo.questions("stale")) == 1
+    assert [line["id"] for line in repo.note(kind="stale")] == [finding]
+
+
+def test_why_a_line_leaves_out_doubts_about_other_lines(repo, finding):
+    repo.commit({PARSER: EDITED})
+
+    assert [len(repo.json("why", PARSER + place)["questions"]) for place in ("", ":42", ":5")] == [1, 1, 0]
