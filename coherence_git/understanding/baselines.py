@@ -7,7 +7,7 @@ is renamed, or a bootstrap report states a count. Each counts only where it has 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from coherence_git.git.history import merge_base
 from coherence_git.git.snapshot import CommitSnapshot
@@ -36,6 +36,14 @@ class Baseline:
 
     def succeeded_by(self, lines: int | None, since: str | None, report: str | None = None) -> "Baseline":
         return Baseline(derive_id("d", self.drift, lines, report), lines, since, report)
+
+
+class _Copy(NamedTuple):
+    """A rewritten commit. A file that differs between its two bases is measured from where the histories parted."""
+
+    original_base: CommitSnapshot
+    base: CommitSnapshot
+    fork: CommitSnapshot
 
 
 def first_baseline_records(origin: Origin, counts: Mapping[str, int]) -> Iterator[Record]:
@@ -109,11 +117,28 @@ class Baselines:
 
     def _first(self, path: str) -> Baseline:
         commit, counts = self._first_baseline
+        if (copy := self._copy_of_first) and copy.original_base.blob_id(path) != copy.base.blob_id(path):
+            data = copy.fork.read(path)
+            lines = None if data is None else count_lines(data)
+            return Baseline(derive_id("d", path, lines), lines, copy.fork.commit)
         lines = counts.get(path)
         # The record leaves out what the settings of the day did not watch.
         if lines is None and (snapshot := self.first_commit) and (data := snapshot.read(path)) is not None:
             lines = count_lines(data)
         return Baseline(derive_id("d", path, lines), lines, commit)
+
+    @cached_property
+    def _copy_of_first(self) -> _Copy | None:
+        """A cherry-pick of the commit that `init` ran on brings its change, but not the files that it was made on."""
+        repo, commit, here = self._store.repo, self._first_baseline[0], self._vantage.commit
+        copies = self._store.index.rewritten_into(commit) if commit else []
+        if not (copies and commit and here) or (fork := merge_base(repo, commit, here)) in (None, commit):
+            return None
+        copy = next((copy for copy in sorted(copies) if merge_base(repo, copy, here) == copy), None)
+        if copy is None:
+            return None
+        bases = (repo.find_commit(f"{commit}^"), repo.find_commit(f"{copy}^"), fork)
+        return _Copy(*(CommitSnapshot(repo, base) for base in bases))
 
     @cached_property
     def _first_baseline(self) -> tuple[str | None, Mapping[str, int]]:

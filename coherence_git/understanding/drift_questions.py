@@ -52,7 +52,7 @@ def _word_drift(concerns: Sequence[Concern]) -> Wording:
     change = lead["change"] if len(changes) == 1 else "changed"
     ask_one, ask_many, why = _ANGLES[change]
     occasion = f'in {lead["largest"]["commit"][:7]} "{one_line(lead["largest"]["subject"], 50)}"'
-    if any(concern.facts["commit"] != lead["largest"]["commit"] for concern in concerns):
+    if any(c.facts.get("is_gradual") or c.facts["largest"] != lead["largest"] for c in concerns):
         occasion = f"over several commits, the largest step {occasion}"
     if len(concerns) == 1:
         fact = describe(concerns[0].path, change, lead["baseline"], lead["lines"])

@@ -112,6 +112,7 @@ def _concern(history: Sequence[Record], *, is_news: bool) -> Concern:
     largest = history[steps.index(max(steps))]
     facts = {name: noted.get(name) for name in ("change", "baseline", "lines", "since", "commit")}
     facts["largest"] = {"commit": largest.commit, "subject": largest["subject"]}
+    facts["is_gradual"] = sum(map(bool, steps)) > 1
     if "report" in noted.front:
         facts["report"] = noted["report"]
     return Concern(noted.id, noted.paths[0], noted.paths[0], facts, is_news=is_news)

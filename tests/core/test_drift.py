@@ -72,7 +72,7 @@ def test_one_question_is_updated_then_closes_by_itself(repo):
     commit = repo.commit({PARSER: numbered(150)}, "Add more")
     (second,) = repo.questions("drift")
     assert second["id"] == first["id"]
-    assert f'grew 50% (100 to 150 lines) in {commit[:7]} "Add more"' in second["text"]
+    assert f'grew 50% (100 to 150 lines) over several commits, the largest step in {commit[:7]}' in second["text"]
     assert second["why"] and f"{commit[:7]} -- {PARSER}" in second["approach"]
 
     repo.commit({PARSER: numbered(101)})
@@ -251,3 +251,25 @@ def test_update_notes_a_range_from_before_the_set_up_once(project):
 
     assert [line["kind"] for line in project.note(commit)] == ["drift", "question"]
     assert (len(first["notes"]), second["records"]) == (2, 0)
+
+
+def test_a_rename_is_no_step_of_a_drift(repo):
+    repo.commit({"src/parser.py": numbered(134)}, "Grow")
+    repo.commit({"src/parser.py": None, "src/reader.py": numbered(134)})
+    assert "several commits" not in repo.questions("drift")[0]["text"]
+
+    repo.commit({"src/reader.py": numbered(140)})
+
+    assert "several commits" in repo.questions("drift")[0]["text"]
+
+
+def test_picking_the_commit_of_the_set_up_brings_no_other_files_baseline(project):
+    project.git("branch", "release")
+    project.commit({"src/parser.py": numbered(150), "src/later.py": numbered(50, "later")})
+    fix = project.commit({"src/fix.py": numbered(20, "fix")}, "Fix")
+    project.run("init", "--no-hooks")
+    project.git("switch", "-q", "release")
+
+    project.git("cherry-pick", "-x", fix)
+
+    assert project.json("drift")["files"] == []
