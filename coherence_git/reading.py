@@ -169,9 +169,22 @@ def parse_yaml(text: str, name: str, first_line: int = 1) -> Any:
         return yaml.load(text, Loader)
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
-        raise InputError(f"{name}:{line}: invalid YAML ({error.problem})", "correct that line") from None
+        raise InputError(
+            f"{name}:{line}: invalid YAML ({error.problem})", _yaml_remedy(text, line - first_line)
+        ) from None
+    except (LookupError, AttributeError):
+        # PyYAML's constructors trust a tag such as !!bool.
+        raise InputError(f"{name}: invalid YAML (a value does not fit its !! tag)", "remove the tag") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: invalid YAML ({str(error).splitlines()[0]})", "correct that value") from None
+
+
+def _yaml_remedy(text: str, position: int) -> str:
+    """Names what an editor does not show. The parser may notice it only on the next line."""
+    lines = text.split("\n")[max(position - 1, 0) : position + 1]
+    if any("\u00a0" in line for line in lines):
+        return "replace the no-break space on or before that line with a plain one"
+    return "indent with spaces, not tabs" if lines and lines[-1].lstrip(" ").startswith("\t") else "correct that line"
 
 
 def _check_yaml_limits(text: str, name: str, first_line: int) -> None:

@@ -43,13 +43,20 @@ def parse_settings(data: bytes, name: str = SETTINGS_FILE) -> Settings:
             message = unknown_name(str(section), sorted(schema_names("settings")))
             raise _refusal(name, text, (str(section),), f"the setting {message}")
         # A key with nothing after it is one whose lines have been commented out.
-        values[section] = {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+        values[section] = (
+            {k: _whole(v) for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+        )
         if given is None:
             del values[section]
         elif found := problems(f"settings/{section}", values[section]):
             problem = found[0]._replace(path=(section, *found[0].path))
             raise _refusal(name, text, (*problem.path, problem.unknown_key or ""), str(problem))
     return Settings(values)
+
+
+def _whole(value: Any) -> Any:
+    """JSON Schema takes 3.0 for an integer, and `range` does not."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _refusal(name: str, text: str, path: tuple[str | int, ...], message: str) -> InputError:

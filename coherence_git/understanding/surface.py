@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar, Literal, NamedTuple
 
-from coherence_git.errors import InputError
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.reading import MIB
 from coherence_git.settings import Settings
@@ -36,7 +35,7 @@ class SurfaceSettings:
     sources: str = ".claude/coherence/sources"
 
     def is_material(self, path: str) -> bool:
-        return path.startswith(posixpath.normpath(self.sources) + "/")
+        return path.startswith(posixpath.normpath(self.sources.replace("\\", "/")).lstrip("/") + "/")
 
 
 class FileInfo(NamedTuple):
@@ -56,15 +55,19 @@ def is_binary(data: bytes) -> bool:
 
 
 def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Whether a path matches these patterns, read as a .gitignore would read them."""
+    """Whether a path matches these patterns, read as a .gitignore would read them: an invalid one matches nothing."""
     if not patterns:
         return lambda _: False
     import pathspec
 
-    try:
-        return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
-    except ValueError as error:
-        raise InputError(f"a path pattern is invalid ({error})", "write it as in a .gitignore") from None
+    def is_valid(pattern: str) -> bool:
+        try:
+            pathspec.GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error):
+            return False
+        return True
+
+    return pathspec.GitIgnoreSpec.from_lines(filter(is_valid, patterns)).match_file
 
 
 class Surface:

@@ -26,7 +26,9 @@ def test_before_init(project):
     ("text", "cause"),
     [
         ("drift:\n  percent: [1\n", ".coherence.yaml:3: invalid YAML"),
-        ("drift:\n\tpercent: 1\n", ".coherence.yaml:2: invalid YAML"),
+        ("drift:\n\tpercent: 1\n", "indent with spaces"),
+        ("drift:\n  percent:\u00a05\n  kinds: [docs]\n", "no-break space"),
+        ("drift: {percent: !!bool x}\n", "does not fit its !! tag"),
         ("# Ours\ndrfit: {}\n", ".coherence.yaml:2: the setting 'drfit' is unknown (did you mean 'drift'?)"),
         (
             "drift:\n  percent: 5\n  question_line: 5\n",
@@ -44,7 +46,7 @@ def test_before_init(project):
         (ALIASES, "past the limit"),
         ("#" * 300_000, "limit of 256 KiB"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_bad_settings_are_named_and_nothing_is_written(repo, text, cause):
     tip = repo.data_tip
@@ -91,3 +93,13 @@ def test_bad_input_gets_one_line(repo, arguments, stdin, cause):
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(encoding, ending):
     assert decode_text(f"Café – one{ending}two{ending}".encode(encoding), "file") == "Café – one\ntwo\n"
+
+
+def test_settings_are_taken_as_they_were_meant(repo):
+    settings = "questions: {per_commit: 2.0}\nsurface: {sources: /notes/, exclude: ['!', '[z-a]', old/]}\n"
+    files = {f"{folder}/a.py": numbered(20, folder) for folder in ("one", "two", "three", "old")}
+
+    repo.commit(files | {".coherence.yaml": settings, "notes/call.md": "We met.\n"})
+
+    assert [file["path"] for file in repo.json("drift")["files"]] == ["one/a.py", "three/a.py", "two/a.py"]
+    assert (len(repo.questions("drift")), len(repo.questions("source"))) == (1, 1)
