@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from unicodedata import normalize
 
 from coherence_git.citations.links import open_link
 from coherence_git.citations.pin import Lines, Pin, join_citation, split_citation, text_digest
@@ -140,4 +141,4 @@ def _context(lines: Sequence[str]) -> tuple[str, ...]:
 
 
 def _squeezed(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(normalize("NFC", text).split())

@@ -13,7 +13,7 @@ from coherence_git.cli.frame import group, ids_of, workspace
 from coherence_git.cli.output import Line, dim, emit, ident, say, wrapped
 from coherence_git.errors import InputError
 from coherence_git.reading import MIB, display_name, parse_json_values, read_text
-from coherence_git.text import counted, one_line
+from coherence_git.text import counted, listed, one_line
 from coherence_git.understanding.answering import Stored, add_findings
 from coherence_git.understanding.findings import Finding, load_findings
 from coherence_git.understanding.promotion import PAIN_POINTS, PROCEDURAL_MEMORY, Destination, pass_on
@@ -67,7 +67,11 @@ def add(words: tuple[str, ...], file: str | None, at: str | None, allow_ignored:
     here = workspace(quick=len(given) <= _LISTED_IDS)
     commit = here.repo.resolve_commit(at) if at is not None else None
     stored = add_findings(here, given, at=commit, allow_ignored=allow_ignored)
-    emit({"ids": [one.id for one in stored], "added": sum(one.is_new for one in stored)}, _added_lines(stored))
+    withdrawn = [one.id for one in stored if not one.is_new and here.store.index.has_ended(one.id)]
+    if withdrawn:
+        say(f"Retracted or superseded since, and not brought back: {listed(withdrawn)}. To state one again, reword it.")
+    data = {"ids": [one.id for one in stored], "added": sum(one.is_new for one in stored), "withdrawn": withdrawn}
+    emit(data, _added_lines(stored))
 
 
 def _read_findings(file: str, defaults: dict[str, Any]) -> list[tuple[str, Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 from coherence_git.citations.pinning import Pinner
 from coherence_git.errors import InputError
@@ -39,10 +40,10 @@ class Draft:
     def id(self) -> str:
         """From what it says and the text that it cites; not from when, or on which commit, it was written."""
         claims = [
-            (claim.text, [(str(pin), pin.excerpt or pin.digest or pin.blob) for pin in claim.pins])
+            (normalize("NFC", claim.text), [(str(pin), pin.excerpt or pin.digest or pin.blob) for pin in claim.pins])
             for claim in self.claims
         ]
-        return derive_id("f", self.summary, claims, self.status, self.answers, self.supersedes)
+        return derive_id("f", normalize("NFC", self.summary), claims, self.status, self.answers, self.supersedes)
 
 
 def check_finding(store: Store, pinner: Pinner, given: Any, where: str = "") -> Draft:

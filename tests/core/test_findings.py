@@ -121,3 +121,22 @@ def test_retracting_and_superseding_keep_the_history(repo):
     assert statuses == {wrong: "retracted", old: "superseded", new: "complete"}
     assert [finding["id"] for finding in repo.json("check")["findings"]] == [new]
     assert "It never held" in repo.run("show", wrong).out
+
+
+def test_adding_a_retracted_finding_again_says_that_it_stays_retracted(repo):
+    words = ("finding", "add", "--summary", "It holds", "--claim", "So", "src/parser.py:1", "--json")
+    (id,) = repo.run(*words).json["ids"]
+    repo.run("finding", "retract", id, "--reason", "Wrong")
+
+    again = repo.run(*words)
+
+    assert again.json["withdrawn"] == [id] and "not brought back" in again.err
+
+
+def test_an_accent_is_the_same_however_it_is_composed(repo):
+    repo.commit({"menu.txt": "caf\u00e9\n"})
+    ids = {
+        repo.add_finding("menu.txt:1", "--quote", word, summary=word, claim=word)
+        for word in ("caf\u00e9", "cafe\u0301")
+    }
+    assert len(ids) == 1
