@@ -30,6 +30,7 @@ def report(name: str) -> None:
         return
     replace_file(file.resolve(), page)
     totals = contents["totals"]
-    findings = f"{counted(totals['findings'], 'finding')} ({totals['stale']:,} stale)"
+    unknown = f", {totals['unknown']:,} unknown" if totals["unknown"] else ""
+    findings = f"{counted(totals['findings'], 'finding')} ({totals['stale']:,} stale{unknown})"
     line = f"Wrote {name}: {counted(totals['files'], 'file')}, {findings}, {counted(totals['questions'], 'question')}."
     emit({"file": name, "bytes": len(page), "commit": contents["commit"], **totals}, [line])

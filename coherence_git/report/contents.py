@@ -50,6 +50,7 @@ def gather(workspace: Workspace) -> dict[str, Any]:
             "cited_lines": lines["known"] + lines["stale"],
             "findings": len(results),
             "stale": stale,
+            "unknown": sum(result.state == "unknown" for result in results),
             "drifted": len(drifted),
             "questions": len(questions),
             "urgent": sum(question.priority == "high" for question in questions),

@@ -64,6 +64,7 @@ def test_another_branchs_drift_and_code_do_not_count(repo, data_of):
     data = data_of(repo)
     assert (data["drift"]["points"], states(data)["src/parser.py"]) == ([], "unexplored")
     assert citations(data)[0]["reason"] == "from a branch not merged here"
+    assert "1 cannot be judged here" in repo.run("report", "--html", "-").out
 
 
 @pytest.mark.parametrize("ending", ["confirm", "retract", "restore"])
