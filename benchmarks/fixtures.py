@@ -5,8 +5,14 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
+
+from coherence_git.git.process import decode
+from coherence_git.git.repository import Repository
+from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.store.secrets import looks_secret
 
 BATCH = 10_000
 COMMITS_LATER = 1000
@@ -100,10 +106,17 @@ class Fixtures:
         def build(path):
             git(self.clone(path, None, "--bare"), "update-ref", "--no-deref", "HEAD", self.old)
             (path / "surface.json").write_text(git(path, "coherence", "surface", "--files", "--json"))
+            with closing(Repository.discover(path)) as repo:
+                blobs = CommitSnapshot(repo, self.old).files().items()
+                secrets = [name for name, blob in blobs if looks_secret(decode(repo.objects.read(blob) or b""))]
+            (path / "secrets").write_text("\n".join(secrets), errors="replace")
 
         old = self._once("old", build)
         files = json.loads((old / "surface.json").read_text())["files"]
-        return {file["path"]: file["lines"] for file in files if file["language"] and file["lines"] > 20}
+        code = {file["path"]: file["lines"] for file in files if file["language"] and file["lines"] > 20}
+        # Test keys and tokens would be refused.
+        refused = set((old / "secrets").read_text().split("\n"))
+        return {path: lines for path, lines in code.items() if path not in refused}
 
     @cached_property
     def lasting_files(self):

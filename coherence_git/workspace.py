@@ -13,7 +13,6 @@ from coherence_git.git.repository import Head, Repository
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot, WorktreeSnapshot
 from coherence_git.reading import read_bytes
 from coherence_git.settings import MAX_SETTINGS_BYTES, SETTINGS_FILE, Settings, parse_settings
-from coherence_git.store.packing import pack_if_due
 from coherence_git.store.record import Origin, Record
 from coherence_git.store.store import Store, state_folder
 from coherence_git.store.transaction import Transaction
@@ -111,6 +110,8 @@ class Workspace:
             self.__dict__.pop("vantage", None)
             raise
         if transaction.has_records:
+            from coherence_git.store.packing import pack_if_due
+
             pack_if_due(self.store)
 
     @contextmanager

@@ -38,8 +38,7 @@ class TreeEntry(NamedTuple):
         return self.mode.startswith("100")
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     name: str
     email: str
     time: int
@@ -68,8 +67,7 @@ class ObjectStore(ABC):
 
     def __init__(self, object_format: str) -> None:
         self.object_format = object_format
-        id_size = hashlib.new(object_format).digest_size
-        self._tree_entry = re.compile(rb"0*(\d+) ([^\0]+)\0(.{%d})" % id_size, re.DOTALL)
+        self._tree_entry = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(object_format).digest_size
         self.tree = lru_cache(maxsize=4096)(self._parse_tree)
 
     @abstractmethod
@@ -118,5 +116,5 @@ class ObjectStore(ABC):
     def _parse_tree(self, oid: str) -> Mapping[str, TreeEntry]:
         return {
             decode(name): TreeEntry(mode.decode(), raw_id.hex())
-            for mode, name, raw_id in self._tree_entry.findall(self.require(oid))
+            for mode, name, raw_id in re.findall(self._tree_entry, self.require(oid))
         }

@@ -3,7 +3,6 @@
 Each front matter line is `key: JSON`. That is valid YAML, and parses a hundred times faster as JSON.
 """
 
-import base64
 import hashlib
 import heapq
 import json
@@ -22,6 +21,7 @@ FORMAT_VERSION = 1
 RECORDS_FOLDER = "records"
 MAX_RECORD_BYTES = 8 * MIB
 
+_BASE32 = "abcdefghijklmnopqrstuvwxyz234567"
 _MAX_NESTING = 50
 _LEADING_KEYS = ("v", "kind", "id", "of", "summary", "commit", "time", "author")
 _FRONT_KEY = re.compile(r"\n([A-Za-z][A-Za-z0-9_]*): ")
@@ -42,8 +42,8 @@ def to_json(value: Any) -> str:
 
 def derive_id(prefix: str, *subject: Any) -> str:
     """An id that follows its subject, so that two clones which see one thing give it one name."""
-    digest = hashlib.sha256(to_json(subject).encode()).digest()
-    return f"{prefix}-{base64.b32encode(digest)[:10].decode().lower()}"
+    bits = int.from_bytes(hashlib.sha256(to_json(subject).encode()).digest()[:7])
+    return f"{prefix}-{''.join(_BASE32[bits >> shift & 31] for shift in range(51, 1, -5))}"
 
 
 def timestamp(moment: datetime) -> str:

@@ -3,7 +3,6 @@
 from coherence_git.questions.queue import Queue
 from coherence_git.standing import Notice, Standing, Urgency
 from coherence_git.text import counted, listed
-from coherence_git.understanding.findings import flagged_findings
 from coherence_git.workspace import Workspace
 
 _SHOWN_QUESTIONS = 5
@@ -13,7 +12,7 @@ def standing(workspace: Workspace) -> Standing:
     waiting = Queue.at_head(workspace).waiting()
     open_questions = [question for question in waiting if question.status == "open"]
     hard = [question.id for question in waiting if question.status == "hard"]
-    stale = [finding.id for finding in flagged_findings(workspace.vantage)]
+    stale = _stale_ids(workspace) if workspace.store.index.count("stale") else []
     notices = []
     if stale:
         text = f"{counted(len(stale), 'finding')} no longer matching the code: {listed(stale)}"
@@ -29,3 +28,9 @@ def standing(workspace: Workspace) -> Standing:
         "top_questions": [question.as_json() for question in open_questions[:_SHOWN_QUESTIONS]],
     }
     return Standing(fields, notices)
+
+
+def _stale_ids(workspace: Workspace) -> list[str]:
+    from coherence_git.understanding.findings import flagged_findings
+
+    return [finding.id for finding in flagged_findings(workspace.vantage)]

@@ -8,7 +8,6 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from textwrap import indent
 
 from coherence_git.git.process import decode, encode
 
@@ -49,6 +48,8 @@ _ENDINGS = {
 
 def hook_lines(event: str) -> str:
     """The lines that call our script. They leave the hook's input as it was, and do nothing where we are not set up."""
+    from textwrap import indent
+
     call = f'[ ! -f "$coherence_hook" ] || (set -- {event} "$@" && . "$coherence_hook")'
     lines = "".join(f"{line}\n" for line in _FIND_SCRIPT) + _ENDINGS.get(event, "{call} || :\n").format(call=call)
     return f"if ! {_IS_REBASING}; then\n{indent(lines, '    ')}fi\n" if event == "post-commit" else lines

@@ -2,8 +2,6 @@
 
 import json
 import os
-import shlex
-import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -60,6 +58,8 @@ def install_hooks(
     repo: Repository, *, strict: bool = False, sync_on_push: bool = False, in_files: bool = False
 ) -> Installation:
     """Hooks that were asked for earlier stay. `in_files` is leave to edit the hooks folder, whoever owns it."""
+    import shlex
+
     receipt = _read_receipt(repo)
     wanted = {*AFTER_THE_FACT, *receipt.events, *STRICT * strict, *[ON_PUSH] * sync_on_push}
     events = tuple(event for event in _EVENTS if event in wanted)
@@ -112,6 +112,8 @@ def lost_python(repo: Repository) -> str | None:
 
 def uninstall_hooks(repo: Repository) -> list[str]:
     """The hooks that were put back as they were."""
+    import shutil
+
     removed = _clean_folders(repo, _read_receipt(repo)) | {event for event in _EVENTS if undeclare(repo, event)}
     shutil.rmtree(script_path(repo).parent, ignore_errors=True)
     return [event for event in _EVENTS if event in removed]

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coherence_git.store.index import Index
 from coherence_git.store.record import Record
-from coherence_git.understanding.findings import Claim
+
+if TYPE_CHECKING:
+    from coherence_git.understanding.findings import Claim
 
 KINDS = ("decision", "commitment", "blocker", "customer")
 
@@ -19,7 +21,9 @@ class Entry(NamedTuple):
         return next(record for record in self.history if record.kind in KINDS)
 
     @property
-    def claim(self) -> Claim:
+    def claim(self) -> "Claim":
+        from coherence_git.understanding.findings import Claim
+
         return Claim.from_stored(self.record["claims"][0])
 
     @property
