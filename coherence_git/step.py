@@ -11,12 +11,13 @@ from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.settings import Settings
 from coherence_git.store.record import Origin, Record, derive_id
+from coherence_git.store.secrets import redacted
 from coherence_git.store.vantage import Vantage
 
 
 def origin_of(commit: Commit) -> Origin:
     """Nothing in it comes from the clock or from whoever ran the hook, so every clone derives the same bytes."""
-    return Origin(commit.oid, commit.committed, f"{commit.author_name} <{commit.author_email}>", auto=True)
+    return Origin(commit.oid, commit.committed, redacted(f"{commit.author_name} <{commit.author_email}>"), auto=True)
 
 
 @dataclass(frozen=True)
@@ -55,5 +56,7 @@ class Step:
     def skipped(self, error: InputError, path: str | None = None) -> Record:
         """A note that something in this commit was refused. A hook has nobody to tell but the note."""
         id = derive_id("x", self.commit.oid, path, error.cause)
+        # Were this refused too, no later commit could be examined.
+        path = path and redacted(path)
         where: dict[str, Any] = {"paths": [path], "note": {"path": path}} if path else {"note": {}}
-        return self.origin.record("skipped", id, f"Not stored: {error.cause}", **where)
+        return self.origin.record("skipped", id, f"Not stored: {redacted(error.cause)}", **where)

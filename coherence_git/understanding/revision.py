@@ -1,5 +1,6 @@
 """Confirming and retracting findings. Both add to a finding's history and take nothing from it."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -71,8 +72,9 @@ def _chosen_pins(pinner: Pinner, checked: Checked, replacements: Mapping[str, st
 
 def _pin_again(pinner: Pinner, verdict: Verdict) -> Pin:
     pin = verdict.pin
+    replacing = f"--replace {shlex.quote(str(pin))} NEW"
     if pin.kind == "unverified":
-        raise InputError(f"{pin} was never verified", f"cite what is there now with `--replace {pin} NEW`")
+        raise InputError(f"{pin} was never verified", f"cite what is there now with `{replacing}`")
     if pin.kind in ("commit", "source") or (pin.repo and verdict.state in ("fresh", "unknown")):
         return pin
     if pin.repo and verdict.state != "gone":
@@ -80,7 +82,7 @@ def _pin_again(pinner: Pinner, verdict: Verdict) -> Pin:
     if verdict.state == "unknown":
         raise InputError(f"{pin} cannot be judged here ({verdict.reason})", "confirm it where its code is")
     if verdict.path is None:
-        raise InputError(f"{pin} is gone", f"say where it went with `--replace {pin} NEW`, or retract the finding")
+        raise InputError(f"{pin} is gone", f"say where it went with `{replacing}`, or retract the finding")
     again = pinner.pin_lines(verdict.path, verdict.lines)
     return again if verdict.is_stale else replace(again, quote=pin.quote)
 

@@ -94,7 +94,12 @@ def _word_staleness(concerns: Sequence[Concern]) -> Wording:
     first = concerns[0]
     commit = first.facts["commit"][:7]
     if len(concerns) == 1:
-        fate = "is gone" if first.facts["state"] == "gone" else "has changed"
+        one, several = (
+            ("is gone", "have changed or are gone")
+            if first.facts["state"] == "gone"
+            else ("has changed", "have changed")
+        )
+        fate = several if first.facts["citations"][1:] else one
         cited = listed(first.facts["citations"])
         text = f'Does {first.scope} ("{first.facts["summary"]}") still hold? {cited} {fate} as of {commit}.'
     else:

@@ -130,7 +130,7 @@ class Examiner:
             has_note = has_note or "note" in record.front
             yield record
         if has_note and not step.is_first_sight:
-            yield from self._patches.records([step.commit])
+            yield from (self._admitted(step, record) for record in self._patches.records([step.commit]))
 
     def _records_of(self, step: Step) -> Iterator[Record]:
         surveys = []

@@ -11,6 +11,7 @@ from coherence_git.git.patch_id import NO_CHANGE, combined, patch_id
 from coherence_git.git.plumbing import PlumbingObjects
 from coherence_git.step import origin_of
 from coherence_git.store.record import Record, derive_id
+from coherence_git.store.secrets import redacted
 from coherence_git.workspace import Workspace
 
 MAX_RECORDED_RUN = 20
@@ -86,7 +87,7 @@ class Patches:
                     "patch",
                     derive_id("p", commit.oid),
                     f"Patch ids up to {commit.oid[:7]}",
-                    subject=commit.subject[:200],
+                    subject=redacted(commit.subject)[:200],
                     runs=[[member.oid, id] for member, id in zip(line, sums, strict=False)],
                     tags=tags,
                 )

@@ -72,7 +72,7 @@ def test_one_question_is_updated_then_closes_by_itself(repo):
     commit = repo.commit({PARSER: numbered(150)}, "Add more")
     (second,) = repo.questions("drift")
     assert second["id"] == first["id"]
-    assert f'grew 50% (100 to 150 lines) over several commits, the largest step in {commit[:7]}' in second["text"]
+    assert f"grew 50% (100 to 150 lines) over several commits, the largest step in {commit[:7]}" in second["text"]
     assert second["why"] and f"{commit[:7]} -- {PARSER}" in second["approach"]
 
     repo.commit({PARSER: numbered(101)})

@@ -57,3 +57,16 @@ def test_ignored_files_are_stored_only_when_asked(repo):
     assert "ignored by git" in repo.run("source", "add", "notes.local", code=2).err
     repo.run("source", "add", "notes.local", "--allow-ignored")
     repo.add_finding("notes.local:1", options=("--allow-ignored",))
+
+
+@pytest.mark.parametrize(
+    ("path", "author"),
+    [(f"src/{TOKEN}.py", "Dev"), (f".claude/coherence/sources/{TOKEN}.md", "Dev"), ("src/new.py", TOKEN)],
+    ids=["path", "material", "author"],
+)
+def test_a_secret_anywhere_in_a_commit_does_not_stop_catching_up(repo, path, author):
+    repo.commit({path: "x = 1\n" * 20}, env={"GIT_AUTHOR_NAME": author})
+    repo.commit({"lib/later.py": "y = 2\n" * 20})
+
+    assert ["lib/later.py"] in [question["paths"] for question in repo.questions("drift")]
+    assert TOKEN not in stored(repo)

@@ -198,3 +198,10 @@ def test_why_a_line_leaves_out_doubts_about_other_lines(repo, finding):
     repo.commit({PARSER: EDITED})
 
     assert [len(repo.json("why", PARSER + place)["questions"]) for place in ("", ":42", ":5")] == [1, 1, 0]
+
+
+def test_a_question_about_several_citations_is_in_the_plural(repo):
+    repo.add_finding(f"{PARSER}:42", f"{PARSER}:40-45")
+    repo.commit({PARSER: EDITED})
+
+    assert f"{PARSER}:40-45 and {PARSER}:42 have changed" in repo.questions("stale")[0]["text"]
