@@ -20,7 +20,6 @@ _OBSERVERS = (
     "checkpoints.observer",
     "understanding.staleness",
     "understanding.drift_watch",
-    "conduct.observer",
     "watch.readings",
 )
 _VIEWS = ("understanding.surface_map", "understanding.overview", "checkpoints.views")
@@ -37,9 +36,7 @@ _BACKGROUND = ("schedule.background",)
 
 
 def _parts(modules: Sequence[str], name: str) -> Iterator[Any]:
-    for module in modules:
-        if (Path(__file__).parent / f"{module.replace('.', '/')}.py").exists():
-            yield getattr(import_module(f"coherence_git.{module}"), name)
+    return (getattr(import_module(f"coherence_git.{module}"), name) for module in modules)
 
 
 def observers() -> list[Callable[["Step"], Iterable["Record | Survey"]]]:

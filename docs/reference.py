@@ -40,10 +40,7 @@ def commands_under(parent, name):
 
 def commands_by_task():
     top = click.Context(root, info_name="git coherence")
-    return {
-        task: [found for name in names if root.get_command(top, name) for found in commands_under(top, name)]
-        for task, names in TASKS.items()
-    }
+    return {task: [found for name in names for found in commands_under(top, name)] for task, names in TASKS.items()}
 
 
 def describe(context):
@@ -77,7 +74,7 @@ def commands_page():
 
 
 def roff(text):
-    escaped = text.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq")
+    escaped = text.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq").replace("|", "|\\:")
     escaped = re.sub(r"[^\0-\x7f]", lambda match: f"\\[u{ord(match[0]):04X}]", escaped)
     return re.sub(r"(?m)^\.", r"\\&.", re.sub(r"`([^`]+)`", r"\\fB\1\\fR", escaped))
 

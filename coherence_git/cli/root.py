@@ -1,7 +1,6 @@
 """The table of commands. A command's module is imported only when it is run."""
 
 from importlib import import_module
-from pathlib import Path
 
 import click
 
@@ -67,7 +66,7 @@ class Root(Group):
         return [name for commands in TASKS.values() for name in commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES or not Path(__file__).with_name(f"{_MODULES[cmd_name]}.py").exists():
+        if cmd_name not in _MODULES:
             return None
         members = vars(import_module(f"coherence_git.cli.{_MODULES[cmd_name]}")).values()
         return next((one for one in members if isinstance(one, click.Command) and one.name == cmd_name), None)
@@ -76,9 +75,8 @@ class Root(Group):
         width = max(map(len, _MODULES))
         for task, names in TASKS.items():
             commands = filter(None, (self.get_command(ctx, name) for name in names))
-            if rows := [(str(c.name).ljust(width), c.get_short_help_str(80)) for c in commands]:
-                with formatter.section(task):
-                    formatter.write_dl(rows)
+            with formatter.section(task):
+                formatter.write_dl([(str(each.name).ljust(width), each.get_short_help_str(80)) for each in commands])
 
 
 @click.group(

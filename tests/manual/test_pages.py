@@ -1,0 +1,107 @@
+"""The manual says what the tool does."""
+
+import re
+import runpy
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from coherence_git.cli.root import root
+from tests.sandbox import Repo
+
+TOP = Path(__file__).parents[2]
+PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
+REFERENCE = runpy.run_path(str(TOP / "docs/reference.py"))
+
+
+def without_particulars(text):
+    """Commit ids and dates differ from run to run. Records' ids do not."""
+    return re.sub(r"\b[0-9a-f]{7}\b|\d{4}-\d\d-\d\d|just now|\d+ minutes? ago", "…", text)
+
+
+def console_blocks(page):
+    return "".join(re.findall(r"(?s)```console\n(.*?)```", page.read_text()))
+
+
+def test_the_tutorial_is_a_true_transcript(tmp_path):
+    transcript = console_blocks(TOP / "docs/tutorial.md")
+    commands = re.findall(r"(?m)^\$ (.*)", transcript)
+    script = "".join(f"printf '$ %s\\n' {shlex.quote(command)}\n{command}\n" for command in commands)
+
+    done = Repo(tmp_path).spawn("sh", "-c", f"exec 2>&1\n{script}")
+
+    Repo(tmp_path / "shop").wait_for_worker()
+    assert without_particulars(done.out) == without_particulars(transcript)
+
+
+def test_the_readme_shows_the_tutorials_real_output():
+    shown, tutorial = (without_particulars(console_blocks(TOP / name)) for name in ("README.md", "docs/tutorial.md"))
+
+    assert shown and all(f"$ {step}" in tutorial for step in re.split(r"(?m)^\$ ", shown)[1:])
+
+
+def test_the_readmes_first_commands_work(project):
+    first_screen = (TOP / "README.md").read_text().partition("\n## ")[0]
+    for arguments in re.findall(r"(?m)^git coherence ([^#\n]*)", first_screen):
+        project.run(*shlex.split(arguments))
+    for target in re.findall(r"(?m)^make (\w+)", first_screen):
+        assert Repo(TOP).spawn("make", "--dry-run", target).code == 0
+
+    assert project.json("status")["findings"] > 0
+
+
+def test_the_demo_runs_the_main_job(project):
+    done = project.spawn(sys.executable, str(TOP / "docs/demo.py"))
+
+    assert done.code == 0, done.err
+    assert all(text in done.out for text in ("src/parser.py grew 33%", '"kind": "finding"', "+limit_2 = 200"))
+    assert project.data_tip == ""
+
+
+@pytest.mark.parametrize("name", REFERENCE["PAGES"])
+def test_generated_pages_are_current(name):
+    assert (TOP / "docs" / name).read_text() == REFERENCE["PAGES"][name](), "run `python docs/reference.py`"
+
+
+def test_every_command_has_json_and_an_example_that_parses():
+    for context in (context for contexts in REFERENCE["commands_by_task"]().values() for context in contexts):
+        assert context.command.example and any("--json" in option.opts for option in context.command.params)
+        for example in context.command.example.split("\n"):
+            words = shlex.split(re.split(r" [<>|]+ ", example)[0])
+            current = root.make_context("git coherence", [])
+            while words and words[0] in getattr(current.command, "list_commands", lambda _: ())(current):
+                name, command, words = current.command.resolve_command(current, words)
+                current = command.context_class(command, current, name)
+            current.command.parse_args(current, words)
+
+
+def test_every_personal_setting_is_in_the_reference():
+    source = "".join(file.read_text() for file in TOP.glob("coherence_git/**/*.py")).lower()
+    used = set(re.findall(r"[\"' ]coherence\.(?!ya?ml|sh\b|lock)[a-z]+", source))
+
+    assert {name[1:] for name in used} <= set(
+        re.findall(r"coherence\.[a-z]+", (TOP / "docs/settings.md").read_text().lower())
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", file.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    assert page.parent == TOP or f"(docs/{page.name})" in (TOP / "README.md").read_text()
+
+
+def test_the_table_of_features_names_real_commands_and_options():
+    contexts = {c.command_path[14:]: c for group in REFERENCE["commands_by_task"]().values() for c in group}
+    cells = re.findall(r"(?m)^\|[^|]*\|([^|]*)\|$", (TOP / "docs/features.md").read_text())
+    for written in re.findall(r"`([a-z][\w -]*)`", "".join(cells)):
+        name = written.partition(" --")[0]
+        (found, *_) = (context for path, context in contexts.items() if f"{path} ".startswith(f"{name} "))
+        assert set(re.findall(r"--[\w-]+", written)) <= {opt for option in found.command.params for opt in option.opts}
