@@ -12,6 +12,7 @@ from typing import Any
 from coherence_git.checkpoints.triggers import key_of
 from coherence_git.checkpoints.work import DELETED, Touched, Work
 from coherence_git.git.history import Commit
+from coherence_git.understanding import file_names
 
 DAY = 86400
 
@@ -23,12 +24,8 @@ _TRIVIAL = re.compile(
     r"|\b(?:typos?|spelling|lint|linter|whitespace|formatting|nits?|clean ?up|trivial)\b",
     re.IGNORECASE,
 )
-_SUPPORTING = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures|e2e|docs?|config|ci|\.[^/]+)/"
-    r"|(?:^|/)(?:test_[^/]*|conftest\.py|setup\.py|noxfile\.py|\.[^/]*|Makefile|Dockerfile[^/]*|Gemfile|CODEOWNERS"
-    r"|LICENSE|go\.(?:mod|sum))$|[._-](?:test|spec|config)\.\w+$|Tests?\.\w+$"
-    r"|\.(?:md|rst|txt|json|ya?ml|toml|ini|cfg|conf|lock|xml|properties|gradle|env)$"
-)
+# Code in these folders serves the work, whatever its language.
+_SUPPORTING_FOLDER = re.compile(r"(?:^|/)(?:fixtures|docs?|config|ci|\.[^/]+)/")
 _HELPERS = re.compile(r"(?:^|/)(?:utils?|helpers?|common|shared)(?:/|\.\w+$)")
 _CONTAINERS = ("src", "lib", "app", "apps", "pkg", "packages", "internal", "cmd", "crates", "services", "main", "java")
 
@@ -83,8 +80,15 @@ def _is_trivial(commit: Commit) -> bool:
     return _TRIVIAL.search(commit.subject) is not None
 
 
+def _is_source(path: str) -> bool:
+    """A folder that a checkpoint names counts as the source in it."""
+    path += "__init__.py" if path.endswith("/") else ""
+    is_written = file_names.why_left_out(posixpath.basename(path)) is None
+    return is_written and file_names.kind_of(path) == "source" and not _SUPPORTING_FOLDER.search(path)
+
+
 def _is_substantial(file: Touched) -> bool:
-    return not _SUPPORTING.search(file.path) and (file.uncommitted or not all(map(_is_trivial, file.commits)))
+    return _is_source(file.path) and (file.uncommitted or not all(map(_is_trivial, file.commits)))
 
 
 def _area(path: str) -> str:
@@ -95,7 +99,7 @@ def _area(path: str) -> str:
 
 
 def _is_outside(file: Touched, scope: Scope) -> bool:
-    known = {path for path in scope.paths if not _SUPPORTING.search(path)}
+    known = {path for path in scope.paths if _is_source(path)}
     area = _area(file.path)
     if not (known and area) or file.action == DELETED or _HELPERS.search(file.path) or file.old_path in known:
         return False

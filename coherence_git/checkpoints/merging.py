@@ -1,7 +1,7 @@
 """Joining an edit with what happened since the text it started from. Nothing here can conflict.
 
 1. A part that only one side changed takes that side.
-2. Two different Current States, or Next Actions, are both kept, and marked as a disagreement.
+2. Two different Current States, or Next Actions, are both kept, and marked as a disagreement. Ticks only add up.
 3. Any other part that both changed gets the lines that each added, less those that either removed.
 4. A decision or a Delta section that an edit left out is put back.
 """
@@ -20,6 +20,7 @@ from coherence_git.checkpoints.times import parse_time
 DISAGREEMENT = "> **Disagreement**: these versions were written without sight of each other. A new one settles it."
 
 _VERSION = re.compile(r"^#### Version \d+\n", re.MULTILINE)
+_BOX = re.compile(r"\[[ xX]\] ")
 _EMPTY = Section(0, "", "", "")
 
 Key = tuple[str, int]
@@ -136,6 +137,9 @@ def _versions(text: str) -> list[str]:
 def _merge_versions(base: str, ours: str, theirs: str) -> str:
     if theirs in (base, ours) or ours == base:
         return theirs if ours == base else ours
+    if _BOX.sub("", base) == _BOX.sub("", ours) == _BOX.sub("", theirs):
+        lines = zip(*(text.split("\n") for text in (base, ours, theirs)), strict=True)
+        return "\n".join(new if mine == old else mine for old, mine, new in lines)
     standing = [version for version in _versions(ours) if version not in _versions(base)]
     versions = list(dict.fromkeys(standing + _versions(theirs)))
     if len(versions) == 1:

@@ -154,7 +154,7 @@ def log(id: str | None) -> None:
     ]
     labels = {catalog.CHECKPOINT: "created", catalog.ARCHIVE: "archived"}
     lines = [
-        f"{number:>3}  {labels.get(each.kind, each.id):12}  {each['time'][:10]}  {(each.commit or '-')[:7]:7}  "
+        f"{number:>3}  {labels.get(each.kind, each.id):13}  {each['time'][:10]}  {(each.commit or '-')[:7]:7}  "
         + one_line(each.summary, 80)
         for number, each in enumerate(records)
     ]

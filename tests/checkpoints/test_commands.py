@@ -197,3 +197,10 @@ def test_the_current_checkpoint_follows_a_renamed_branch(site):
     assert site.document().id == "chk-one"
     site.do("switch", "two")
     assert site.document().id == "chk-two"
+
+
+def test_the_drafted_state_stays_true_after_a_delta(site):
+    site.do("new", "one")
+    site.commit({"src/auth/token.py": "a\n"})
+    site.do("delta")
+    assert site.document().content(doc.STATE) == "Begun with 1 commit and 1 changed file on `main`."

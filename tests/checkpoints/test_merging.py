@@ -119,3 +119,10 @@ def test_a_delta_section_that_is_put_back_keeps_its_place():
     later = apply(START, Delta("2026-01-07T10:00:00Z", "Later")).text
     first = change("One")
     assert [each.delta_time[:10] for each in folded(first, file(later, first)).deltas] == ["2026-01-06", "2026-01-07"]
+
+
+def test_ticking_different_actions_is_no_disagreement():
+    start = change("Plan", actions="- One\n- [ ] Two\n- Three")
+    one = change("One", start, actions="- [x] One\n- [ ] Two\n- Three")
+    two = change("Two", start, actions="- One\n- [x] Two\n- Three")
+    assert folded(start, one, two).content(doc.ACTIONS) == "- [x] One\n- [x] Two\n- Three"

@@ -31,6 +31,8 @@ def signals(subject, path, *, days=0, author="dev@example.com", dependencies=(),
         ("Add a helper", "src/utils/a.py", {"days": 4}, False),
         ("PAY-7 Test cards", "tests/pay/test_a.py", {"days": 9, "dependencies": ["x"]}, False),
         ("PAY-7 Tune the build", ".github/workflows/ci.yml", {"days": 9}, False),
+        ("PAY-7 Add a logo", "static/pay/logo.png", {"days": 9}, False),
+        ("PAY-7 Test cards", "src/androidTest/pay/Cards.kt", {"days": 9}, False),
         ("PAY-7 Fix a typo", "src/pay/a.py", {"days": 9}, False),
     ],
 )
