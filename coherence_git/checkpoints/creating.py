@@ -1,5 +1,6 @@
 """Starting a checkpoint: from a file, or from a draft that git fills in."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def add(workspace: Workspace, data: bytes, name: str, *, archived: bool = False)
         if known and is_recorded(known, document, archived):
             written = Written(known, None, warnings)
         else:
-            follows = catalog.require_active(known, "takes no delta").records if known else ()
+            follows = seen_by(catalog.require_active(known, "takes no delta"), document) if known else ()
             record = records.whole_file(
                 workspace.origin(),
                 document,
@@ -72,9 +73,23 @@ def add(workspace: Workspace, data: bytes, name: str, *, archived: bool = False)
 
 
 def is_recorded(known: Checkpoint, document: Document, archived: bool) -> bool:
-    """Whether this is the folded text, or the file that was last handed in."""
+    """Whether this is the folded text, an export from before the latest deltas, or the file last handed in."""
     files = [record.body for record in known.records if not (record.get("change") or record.get("completion"))]
-    return document.text in (known.document.text, *files[-1:]) and not (archived and known.is_active)
+    texts = (known.document.text, Checkpoint(seen_by(known, document)).document.text, *files[-1:])
+    return document.text in texts and not (archived and known.is_active)
+
+
+def seen_by(known: Checkpoint, document: Document) -> tuple[Record, ...]:
+    """The records that a file builds on. It must not undo the latest deltas when it was written without them."""
+    records, held = list(known.records), Counter(each.delta_time for each in document.deltas)
+    unseen = Counter(each.delta_time for each in known.document.deltas) - held
+    while len(records) > 1:
+        time = records[-1].get("change", {}).get("time")
+        if not (unseen[time] > 0 or (records[-1].get("completion") and not document.is_archived)):
+            break
+        unseen[time] -= 1
+        records.pop()
+    return tuple(records)
 
 
 def draft(

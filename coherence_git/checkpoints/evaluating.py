@@ -22,6 +22,8 @@ class Standing:
     state: str
     evaluation: Evaluation | None
     is_outdated: bool
+    imported_text: str = ""
+    """What was judged instead, when that is a version which came with an import and the store never had."""
 
 
 def standing(workspace: Workspace, checkpoint: Checkpoint) -> Standing | None:
@@ -32,7 +34,8 @@ def standing(workspace: Workspace, checkpoint: Checkpoint) -> Standing | None:
     judged = catalog.with_ancestors((each for each in checkpoint.records if each.key in last["at"]), checkpoint.records)
     checks = [Check(**each) for each in last.get("checks", ())]
     evaluation = scoring.score(last["answers"], checks) if last.get("answers") else None
-    return Standing(Checkpoint(judged or checkpoint.records), last["state"], evaluation, judged != checkpoint.records)
+    is_outdated = judged != checkpoint.records
+    return Standing(Checkpoint(judged or checkpoint.records), last["state"], evaluation, is_outdated, last.body)
 
 
 def standings(workspace: Workspace) -> list[Standing]:
@@ -43,7 +46,7 @@ def submit(workspace: Workspace, checkpoint: Checkpoint) -> Standing:
     """Put it in the inbox."""
     now = standing(workspace, checkpoint)
     if not now or now.state != "inbox" or now.is_outdated:
-        _write(workspace, checkpoint, "inbox", None)
+        write(workspace, checkpoint, "inbox", None)
     return Standing(checkpoint, "inbox", None, is_outdated=False)
 
 
@@ -51,7 +54,7 @@ def evaluate(workspace: Workspace, checkpoint: Checkpoint, answers: str, *, prom
     """Score it; with `promote`, promote it too if the score allows."""
     evaluation = scoring.score(scoring.read_answers(answers), verification.verify(workspace.repo, checkpoint.document))
     state = "promoted" if promote and evaluation.promotable else "scored"
-    _write(workspace, checkpoint, state, evaluation)
+    write(workspace, checkpoint, state, evaluation)
     return Standing(checkpoint, state, evaluation, is_outdated=False)
 
 
@@ -64,7 +67,7 @@ def promote(workspace: Workspace, checkpoint: Checkpoint) -> Standing:
         obstacles = ", ".join(now.evaluation.obstacles)
         raise InputError(f"{checkpoint.id} cannot be promoted: {obstacles}", "improve it, and score it again")
     if now.state != "promoted":
-        _write(workspace, checkpoint, "promoted", now.evaluation)
+        write(workspace, checkpoint, "promoted", now.evaluation)
     return Standing(checkpoint, "promoted", now.evaluation, is_outdated=False)
 
 
@@ -72,7 +75,9 @@ def _history(workspace: Workspace, checkpoint: Checkpoint) -> Sequence[Record]:
     return workspace.store.index.history(derive_id("e", checkpoint.id))
 
 
-def _write(workspace: Workspace, checkpoint: Checkpoint, state: str, evaluation: Evaluation | None) -> None:
+def write(
+    workspace: Workspace, checkpoint: Checkpoint, state: str, evaluation: Evaluation | None, imported_text: str = ""
+) -> None:
     summary = f"{checkpoint.id} is {'in the inbox' if state == 'inbox' else state}"
     scored: dict[str, Any] = {}
     if evaluation:
@@ -83,10 +88,11 @@ def _write(workspace: Workspace, checkpoint: Checkpoint, state: str, evaluation:
             EVALUATION,
             derive_id("e", checkpoint.id),
             summary,
+            body=imported_text,
             after=_history(workspace, checkpoint),
             checkpoint=checkpoint.id,
             state=state,
-            at=sorted(each.key for each in heads(checkpoint.records)),
+            at=[] if imported_text else sorted(each.key for each in heads(checkpoint.records)),
             **scored,
         )
         transaction.commit(summary, [record])

@@ -1,12 +1,11 @@
 """The `checkpoints/` folder that people keep by hand: reading one in, and writing one out."""
 
 import base64
-import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from coherence_git.checkpoints import catalog, content, creating, current, evaluating, index, records, validation, work
+from coherence_git.checkpoints import catalog, content, creating, current, eval_folder, index, records, validation, work
 from coherence_git.checkpoints import document as doc
 from coherence_git.checkpoints.catalog import Checkpoint
 from coherence_git.checkpoints.document import Document
@@ -68,7 +67,8 @@ def import_folder(workspace: Workspace, top: Path, warn: Callable[[str], None] =
         plain = (_plain_file(workspace, name, data) for name, data in files.items() if name not in stored)
         others = len(transaction.commit(f"Keep the other files of {FOLDER}/", filter(None, plain)))
     _choose_current(workspace, [documents[name] for name in latest.values()])
-    return {"checkpoints": added, "checkpoint_files": others}
+    evaluations = eval_folder.import_folder(workspace, folder.resolve().parent / eval_folder.FOLDER, warn)
+    return {"checkpoints": added, "checkpoint_files": others, "evaluations": evaluations}
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -87,7 +87,7 @@ def _record(
         workspace.origin(),
         document,
         data,
-        known.records if known else (),
+        creating.seen_by(known, document) if known else (),
         archived=is_in_archive(name),
         summary=f"Imported from {name}",
         outline=replace(
@@ -143,13 +143,4 @@ def export_files(workspace: Workspace) -> Iterator[tuple[str, bytes]]:
         named.add(name)
         files[name] = checkpoint.to_bytes()
     yield from ((f"{FOLDER}/{name}", data) for name, data in files.items())
-    yield from _evaluations(workspace)
-
-
-def _evaluations(workspace: Workspace) -> Iterator[tuple[str, bytes]]:
-    for each in evaluating.standings(workspace):
-        stem = f"eval/{each.state}/{each.judged.id}"
-        yield f"{stem}.md", each.judged.to_bytes()
-        if each.evaluation:
-            scores = {"overall": float(each.evaluation.overall), **asdict(each.evaluation)}
-            yield f"{stem}.json", json.dumps(scores, indent=2).encode() + b"\n"
+    yield from eval_folder.export_files(workspace)

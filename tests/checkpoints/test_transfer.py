@@ -21,10 +21,14 @@ def test_import_then_export_loses_nothing(site):
         site.outside(name, data)
     with site.workspace() as workspace:
         top, warnings = site.path.parent / "outside", []
-        assert transfer.import_folder(workspace, top, warnings.append) == {"checkpoints": 3, "checkpoint_files": 4}
+        assert transfer.import_folder(workspace, top, warnings.append) == {
+            "checkpoints": 3,
+            "checkpoint_files": 4,
+            "evaluations": 0,
+        }
         assert "old stand-alone delta file" in warnings[0]
         assert dict(transfer.export_files(workspace)) == FILES
-        assert transfer.import_folder(workspace, top / "checkpoints") == {"checkpoints": 0, "checkpoint_files": 0}
+        assert not any(transfer.import_folder(workspace, top / "checkpoints").values())
         assert [(each.checkpoint, each.text) for each in recalling.learnings(workspace)] == [("chk-old", "Start small")]
 
 
@@ -37,3 +41,43 @@ def test_all_text_survives_a_delta_and_export(login):
         assert len(recalling.resume(workspace, 100).text) <= 100
     assert set(CHECKPOINT.split("\n")) <= set(files["checkpoints/active/chk-login.md"].decode().split("\n"))
     assert all(validate_bytes(data, name).valid for name, data in files.items() if name.endswith(".md"))
+
+
+def test_an_old_export_does_not_undo_later_deltas(login, tmp_path):
+    login.do("delta", "--state", "First.")
+    login.run("export", tmp_path / "out")
+    login.do("delta", "--state", "Second.")
+    assert login.json("import", tmp_path / "out")["imported"].get("checkpoints", 0) == 0
+    file = tmp_path / "out/checkpoints/active/chk-login.md"
+    file.write_text(file.read_text().replace("no framework", "Flask"))
+    login.run("import", tmp_path / "out")
+    document = login.document()
+    assert (document.content("Current State"), document.content("Technical Context")) == (
+        "Second.",
+        "- Python 3.11, Flask",
+    )
+
+
+def test_evaluations_come_back_from_an_export(login, tmp_path):
+    def evaluations(top):
+        return {file.relative_to(top): file.read_bytes() for file in top.glob("eval/*/*")}
+
+    login.do("eval", "--answers", "AAAAA", "--promote")
+    login.do("delta", "--state", "Changed since.")
+    login.do("new", "queued")
+    login.do("eval", "--inbox")
+    login.run("export", tmp_path / "first")
+    other = type(login).create(tmp_path / "other")
+    other.run("init", "--no-hooks")
+    assert other.json("import", tmp_path / "first")["imported"]["evaluations"] == 2
+    assert other.ask("eval", "--list") == login.ask("eval", "--list")
+    other.run("export", tmp_path / "second")
+    assert evaluations(tmp_path / "second") == evaluations(tmp_path / "first") != {}
+
+
+def test_damaged_scores_are_named_and_left_out(login):
+    login.outside("checkpoints/active/chk-login.md", CHECKPOINT)
+    login.outside("eval/scored/chk-login.md", CHECKPOINT)
+    login.outside("eval/scored/chk-login.json", '{"answers": "AAAAZ"}')
+    assert "chk-login.json holds no scores" in login.run("import", login.path.parent / "outside").err
+    assert login.ask("eval", "--list")["evaluations"] == []

@@ -1,0 +1,65 @@
+"""The `eval/` folder beside `checkpoints/`: a checkpoint in inbox/, scored/ or promoted/, with its scores as JSON."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from coherence_git.checkpoints import catalog, evaluating, scoring, validation
+from coherence_git.checkpoints.scoring import Check, Evaluation
+from coherence_git.errors import InputError
+from coherence_git.reading import parse_json_values, read_bytes, read_text
+from coherence_git.schema import problems
+from coherence_git.workspace import Workspace
+
+FOLDER = "eval"
+
+
+def export_files(workspace: Workspace) -> Iterator[tuple[str, bytes]]:
+    for each in evaluating.standings(workspace):
+        stem = f"{FOLDER}/{each.state}/{each.judged.id}"
+        yield f"{stem}.md", each.imported_text.encode() or each.judged.to_bytes()
+        if each.evaluation:
+            scores = {"overall": float(each.evaluation.overall), **asdict(each.evaluation)}
+            yield f"{stem}.json", json.dumps(scores, indent=2).encode() + b"\n"
+
+
+def import_folder(workspace: Workspace, folder: Path, warn: Callable[[str], None]) -> int:
+    """How many were new. Of two copies the one furthest along counts, and what the store has already comes first."""
+    added = 0
+    for state in ("promoted", "scored", "inbox"):
+        for file in sorted(folder.glob(f"{state}/chk-*.md")):
+            try:
+                added += _import_file(workspace, file, state)
+            except InputError as error:
+                warn(f"left out: {error}")
+    return added
+
+
+def _import_file(workspace: Workspace, file: Path, state: str) -> bool:
+    name = f"{FOLDER}/{state}/{file.name}"
+    document = validation.require_valid(read_bytes(file), name)[0]
+    checkpoint = catalog.find(workspace.vantage, document.id)
+    if checkpoint is None:
+        raise InputError(
+            f"{name} is not one of the checkpoints here", "store it with `checkpoint add`, and import again"
+        )
+    if evaluating.standing(workspace, checkpoint):
+        return False
+    scores = file.with_suffix(".json")
+    evaluation = _read_scores(scores, document.id) if state != "inbox" and scores.is_file() else None
+    if state == "promoted" and evaluation and not evaluation.promotable:
+        state = "scored"
+    other_text = "" if document.text == checkpoint.document.text else document.text
+    evaluating.write(workspace, checkpoint, state, evaluation, other_text)
+    return True
+
+
+def _read_scores(file: Path, id: str) -> Evaluation:
+    """The score is worked out again from the answers and the checks."""
+    values = [value for _, value in parse_json_values(read_text(file), file.name)]
+    given = values[0] if len(values) == 1 and isinstance(values[0], dict) else {}
+    scored = {"answers": given.get("answers"), "checks": given.get("checks", [])}
+    if found := problems(f"records/{evaluating.EVALUATION}", {"checkpoint": id, "state": "scored", "at": [], **scored}):
+        raise InputError(f"{file.name} holds no scores: {found[0]}", "correct it or remove it")
+    return scoring.score(scored["answers"], [Check(**each) for each in scored["checks"]])
