@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -20,9 +18,10 @@ _proposal_id = click.argument("id", shell_complete=ids_of("proposal"))
 
 
 def _kinds() -> Kinds:
-    packages = [f"coherence_git.{name}" for name in ("sentinel", "conduct")]
-    modules = [f"{name}.proposal_kinds" for name in packages if find_spec(name) and find_spec(f"{name}.proposal_kinds")]
-    return {name: kind for module in modules for name, kind in import_module(module).KINDS.items()}
+    from coherence_git.conduct import proposal_kinds as conduct
+    from coherence_git.sentinel import proposal_kinds as sentinel
+
+    return {**sentinel.KINDS, **conduct.KINDS}
 
 
 @group("proposal", example="proposal list")

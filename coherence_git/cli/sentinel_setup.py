@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from coherence_git.cli.frame import command, workspace
-from coherence_git.cli.output import Line, emit, ident, next_step
+from coherence_git.cli.output import Line, emit, ident, next_step, say
 from coherence_git.errors import InputError
 from coherence_git.sentinel.assessment import interval
 from coherence_git.sentinel.ladder import HEIGHT, LADDERS
@@ -50,7 +50,7 @@ def terms_json(terms: Terms) -> dict[str, Any]:
     example="sentinel bind --preset repository\nsentinel bind build-bot --preset coding-agent --email bot@example.com",
 )
 @click.argument("entity", required=False)
-@click.option("--preset", type=click.Choice(_PRESETS), required=True, help="A Realm, an Actor, an Ally or your Avatar.")
+@click.option("--preset", type=click.Choice(_PRESETS), help="The default: coding-agent with a name, else repository.")
 @click.option("--email", "emails", multiple=True, help="An author address that only it uses.")
 @click.option("--trailer", "trailers", multiple=True, metavar="KEY[: VALUE]", help="A trailer that marks its commits.")
 @click.option("--env", "environment", multiple=True, metavar="NAME[=VALUE]", help="A variable set while it commits.")
@@ -59,7 +59,7 @@ def terms_json(terms: Terms) -> dict[str, Any]:
 @click.option("--private", is_flag=True, help="Keep its readings in this clone.")
 def bind(
     entity: str | None,
-    preset: str,
+    preset: str | None,
     allowed: tuple[str, ...],
     up_to: str | None,
     private: bool,
@@ -71,6 +71,7 @@ def bind(
     from coherence_git.sentinel.library import Library
     from coherence_git.understanding.surface import path_matcher
 
+    preset = preset or ("coding-agent" if entity or any(match.values()) else "repository")
     here, chosen = sentinel_workspace(), presets.PRESETS[preset]
     owner, ladder = here.repo.user[1], LADDERS[chosen.entity_type]
     entity = entity or {"realm": "repository", "avatar": owner.partition("@")[0].replace("+", "-")}.get(
@@ -84,6 +85,10 @@ def bind(
         )
     if chosen.entity_type == "avatar":
         match["emails"] = (owner, *match["emails"])
+    elif chosen.entity_type == "realm" and any(match.values()):
+        raise InputError(
+            "a Realm is read over all commits, whoever made them", "leave out --email, --trailer and --env"
+        )
     elif owner.casefold() in map(str.casefold, match["emails"]):
         raise InputError(f"{owner} is your own address", "mark the agent's commits with --trailer or --env")
     elif chosen.entity_type != "realm" and not any(match.values()):
@@ -145,6 +150,7 @@ def show(name: str | None) -> None:
 def consent(entity: str, grant: bool, withdraw: bool, **given: Any) -> None:
     """Show, change or withdraw the consent to observe an entity."""
     from coherence_git.sentinel import consenting
+    from coherence_git.sentinel.gauges import terms_named
 
     here = sentinel_workspace()
     covered = {key: list(value) if isinstance(value, tuple) else value for key, value in given.items() if value}
@@ -164,7 +170,10 @@ def consent(entity: str, grant: bool, withdraw: bool, **given: Any) -> None:
     if document.get("withdrawn") and covered and not grant:
         raise InputError("this consent is withdrawn", "add --grant to give it again")
     if grant or covered:
+        known = {"*", *terms_named(here, entity).dimensions}
         document = consenting.grant(here, entity, covered)
+        if unknown := sorted(set(covered.get("dimensions", ())) - known):
+            say(f"warning: {entity} has no dimension {listed(unknown)}; see `git coherence sentinel state {entity}`")
     what, where = (listed(document.get(key, ["*"]), 12).replace("*", "all") for key in ("dimensions", "contexts"))
     limits = "".join(
         f"; {key.replace('_', ' ')} {document[key]}" for key in ("since", "until", "up_to") if key in document

@@ -8,6 +8,7 @@ from coherence_git.questions.concerns import Survey, reconcile
 from coherence_git.questions.queue import Queue
 from coherence_git.sentinel import wording
 from coherence_git.sentinel.assessment import interval, number
+from coherence_git.sentinel.builtin import BUILT_IN_BINDING
 from coherence_git.sentinel.gauges import gauges_of, terms_named
 from coherence_git.sentinel.ladder import HEIGHT
 from coherence_git.sentinel.library import Library
@@ -44,6 +45,8 @@ def find_reading(workspace: Workspace, typed: str) -> Record:
     if typed.startswith("r-") and not Library.load(workspace.store.index).latest("binding", typed):
         raise InputError(f"no reading has the id {typed!r}", "see `git coherence sentinel state`")
     gauges = gauges_of(workspace, terms_named(workspace, typed))
+    if not gauges and typed == BUILT_IN_BINDING:
+        raise InputError(f"{typed} has no voice scores yet", "for LOC drift, see `git coherence drift`")
     if not gauges:
         raise InputError(f"{typed} has no readings yet", "commit, or use `git coherence sentinel observe`")
     return max(gauges, key=lambda one: (HEIGHT[one.response], one.last["at"])).track.cause

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from coherence_git.errors import InputError
@@ -168,7 +168,9 @@ def approve(workspace: Workspace, typed: str, kinds: Kinds, reason: str = "") ->
     with workspace.write() as transaction:
         proposal = _to_decide(workspace, typed, kinds)
         kind = _kind_of(proposal, kinds)
-        ruling = ruling_record(workspace, proposal, "approved", reason, kind.diff(workspace, proposal))
+        # What is written may quote the reason, so the diff is that of the proposal as decided.
+        decided = replace(proposal, history=[*proposal.history, ruling_record(workspace, proposal, "approved", reason)])
+        ruling = ruling_record(workspace, proposal, "approved", reason, kind.diff(workspace, decided))
         # An effect on the working tree cannot be rolled back, so whatever could refuse the ruling comes first.
         transaction.check(ruling)
         return _store(workspace, proposal, ruling, list(kind.apply(workspace, proposal, reason)))

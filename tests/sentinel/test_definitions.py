@@ -150,3 +150,15 @@ def test_nobody_else_can_consent_for_a_person(watched):
     assert "the person whom it represents" in watched.define(*documents, code=2)["error"]
     forged = json.loads(json.dumps(documents).replace("dev@", "reviewer@"))
     assert "does not have the authority" in watched.define(*forged, code=2)["error"]
+
+
+def test_the_preset_follows_from_whether_an_agent_is_named(watched):
+    assert watched.sentinel("bind")["type"] == "realm"
+    assert watched.sentinel("bind", "build-bot", "--email", "bot@example.com")["type"] == "actor"
+
+
+def test_what_would_have_no_effect_is_pointed_out(watched):
+    marked = watched.sentinel("bind", "--preset", "repository", "--email", "bot@example.com", code=2)
+    assert "over all commits" in marked["error"]
+    watched.bind_bot()
+    assert "no dimension size" in watched.run("sentinel", "consent", "build-bot", "--dimension", "size").err

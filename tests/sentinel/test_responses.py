@@ -129,3 +129,13 @@ def test_one_reading_past_a_boundary_is_not_averaged_away(watched):
     gauge = watched.gauge("helper", "directness")
     assert (gauge["band_drift"], gauge["boundary_status"]) == (0, "crossed")
     assert "with its newest reading past a boundary" in watched.run("status").out
+
+
+def test_an_allys_correction_is_in_its_brief_while_it_stands(watched):
+    watched.define(*watched.documents())
+    watched.observe(60, 60, 60)
+    assert "directness" not in watched.run("brief").out.partition("## Next question")[0]
+    watched.observe(60)
+    assert "## Corrections that stand\n- helper directness is at 60" in watched.run("brief").out
+    watched.sentinel("lift", "helper")
+    assert "Corrections" not in watched.run("brief").out
