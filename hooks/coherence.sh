@@ -39,7 +39,12 @@ pre-commit)
     ;;
 commit-msg)
     [ $# -gt 0 ] || exit 0
-    [ -n "$(git ls-tree refs/heads/coherence/data records/binding records/guard 2>/dev/null)" ] || exit 0
+    case $(git ls-tree refs/heads/coherence/data records/binding records/guard 2>/dev/null) in
+    *records/guard) ;;
+    # Without a trailer, pre-commit has already seen all that says whose commit this is.
+    *records/binding) [ -n "$(git interpret-trailers --parse --no-divider <"$argument")" ] || exit 0 ;;
+    *) exit 0 ;;
+    esac
     "$@" hook commit-msg "$argument"
     [ $? -ne 10 ]
     exit
