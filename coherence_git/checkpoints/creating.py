@@ -130,7 +130,9 @@ def save(workspace: Workspace, draft: Draft, data: bytes | None = None) -> Writt
         checkpoint = store(workspace, record)
         if checkpoint.is_active:
             current.choose(workspace, checkpoint.id)
-    return Written(checkpoint, record, warnings)
+    # Deltas fill these two from git, so there is nothing for the author to do about them.
+    advice = tuple(each for each in warnings if not each.message.startswith((doc.PLAYS, doc.TRAIL)))
+    return Written(checkpoint, record, advice)
 
 
 def create(workspace: Workspace, name: str, said: Statement, *, parent: str | None = None) -> Written:

@@ -93,7 +93,8 @@ def blank(work: Work, branch: str | None) -> Document:
         doc.PLAYS: markdown.bullets(plays(work)),
         doc.TRAIL: delta.update_trail("", artifacts(work)),
         # Worded so that it stays true until the author replaces it.
-        doc.STATE: f"Begun with {amount}" + (f" on {markdown_code(branch)}." if branch else "."),
+        doc.STATE: (f"Begun with {amount}" if work.commits or work.files else "Begun")
+        + (f" on {markdown_code(branch)}." if branch else "."),
     }
     inner = tuple(new_section(3, name, filled.get(name, "")) for name in doc.INNER if name != doc.BREADCRUMBS)
     outer = (new_section(2, doc.PROBLEM, UNSTATED), new_section(2, doc.INTENT))

@@ -204,3 +204,10 @@ def test_the_drafted_state_stays_true_after_a_delta(site):
     site.commit({"src/auth/token.py": "a\n"})
     site.do("delta")
     assert site.document().content(doc.STATE) == "Begun with 1 commit and 1 changed file on `main`."
+
+
+def test_a_new_checkpoint_gets_no_advice_on_what_git_will_fill_in(site):
+    site.git("switch", "-c", "topic")
+    advised = {each["message"].split()[0] for each in site.ask("new", "one")["warnings"]}
+    assert advised == {"Problem", "Decisions", "Current", "Next"}
+    assert site.document().content(doc.STATE) == "Begun on `topic`."
