@@ -52,7 +52,7 @@ def _report(error: Exception, *, wants_json: bool) -> int:
         say(error.format_message())
         return InputError.exit_code
     failure = _as_failure(error)
-    say(f"git coherence: {' '.join(str(failure).splitlines())}")
+    say(f"git coherence: {' '.join(str(failure).split())}")
     if wants_json:
         print_json({"error": failure.cause, "remedy": failure.remedy, "exit_code": failure.exit_code})
     return failure.exit_code
