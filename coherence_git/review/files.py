@@ -1,18 +1,16 @@
 """Diagnostics that need only the changed files: drift, new source material and invalid checkpoints."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from coherence_git.checkpoints.work import is_checkpoint_file
 from coherence_git.errors import InputError
-from coherence_git.reading import check_size
 from coherence_git.review.change import Change
 from coherence_git.review.model import Diagnostic, Rule
 from coherence_git.step import origin_of
 from coherence_git.understanding.drift import DriftMeter, Reading, classify
-from coherence_git.understanding.sources import MAX_SOURCE_BYTES, source_record
+from coherence_git.understanding.sources import committed_source
 from coherence_git.understanding.surface import SurfaceSettings
 
 INVALID_CHECKPOINT = Rule(
@@ -55,22 +53,18 @@ def _own_drift(old: Reading | None, new: Reading, percent: float) -> Reading | N
 
 
 def sources(change: Change) -> Iterator[Diagnostic]:
-    folder, objects = change.settings.section(SurfaceSettings), change.repo.objects
+    folder = change.settings.section(SurfaceSettings)
     for file in change.files:
-        name = posixpath.basename(file.path)
-        if not (file.new_blob and folder.is_material(file.path)) or name.startswith("."):
+        is_only_moved = file.old_blob == file.new_blob and folder.is_material(file.old_path or "")
+        if is_only_moved or not folder.is_material(file.path):
             continue
-        size = objects.size(file.new_blob)
-        if size == 0 or (file.old_blob == file.new_blob and folder.is_material(file.old_path or "")):
-            continue
-        lines = change.place(file.path).lines
         try:
-            check_size(size or 0, name, MAX_SOURCE_BYTES)
-            record = source_record(origin_of(change.commits[-1]), name, objects.require(file.new_blob), file.path)
+            record = committed_source(change.repo, origin_of(change.commits[-1]), folder, file)
         except InputError as error:
-            yield Diagnostic(SKIPPED, file.path, error.cause, file.path, lines)
-        else:
-            yield Diagnostic(SOURCE, file.path, record.summary, file.path, lines, id=record.id)
+            yield Diagnostic(SKIPPED, file.path, error.cause, file.path, change.place(file.path).lines)
+            continue
+        if record:
+            yield Diagnostic(SOURCE, file.path, record.summary, file.path, change.place(file.path).lines, id=record.id)
 
 
 def checkpoints(change: Change) -> Iterator[Diagnostic]:

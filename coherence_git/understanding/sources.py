@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from coherence_git.errors import InputError
+from coherence_git.git.history import FileChange
+from coherence_git.git.repository import Repository
 from coherence_git.questions.concerns import Concern, Survey, Topic, concerns_of, reconcile
 from coherence_git.questions.model import Wording
 from coherence_git.questions.queue import Queue
@@ -99,21 +101,26 @@ def add_source(workspace: Workspace, name: str, data: bytes, path: str | None = 
     return list_sources(workspace.store.index, [record.id])[0], is_new
 
 
+def committed_source(repo: Repository, origin: Origin, folder: SurfaceSettings, file: FileChange) -> Record | None:
+    """None unless the change brings material. InputError when that cannot be kept."""
+    name = posixpath.basename(file.path)
+    if not (file.new_blob and folder.is_material(file.path)) or name.startswith("."):
+        return None
+    size = repo.objects.size(file.new_blob)
+    check_size(size or 0, name, MAX_SOURCE_BYTES)
+    return None if size == 0 else source_record(origin, name, repo.objects.require(file.new_blob), file.path)
+
+
 def observe(step: Step) -> Iterator[Record | Survey]:
     folder = step.settings.section(SurfaceSettings)
     seen = []
     for file in step.files:
-        name = posixpath.basename(file.path)
-        if not (file.new_blob and folder.is_material(file.path)) or name.startswith("."):
-            continue
-        size = step.repo.objects.size(file.new_blob)
-        if size == 0:
-            continue
         try:
-            check_size(size or 0, name, MAX_SOURCE_BYTES)
-            record = source_record(step.origin, name, step.repo.objects.require(file.new_blob), file.path)
+            record = committed_source(step.repo, step.origin, folder, file)
         except InputError as error:
             yield step.skipped(error, file.path)
+            continue
+        if record is None:
             continue
         is_new = not step.vantage.store.index.history(record.id)
         if is_new:

@@ -148,7 +148,7 @@ def test_bad_ranges_are_refused(repo):
 
 
 def test_source_material_that_is_too_large_to_keep(repo, finding, monkeypatch):
-    monkeypatch.setattr("coherence_git.review.files.MAX_SOURCE_BYTES", 1024)
+    monkeypatch.setattr("coherence_git.understanding.sources.MAX_SOURCE_BYTES", 1024)
     repo.commit({".claude/coherence/sources/call.md": "We chose A.\n" * 100})
     assert rules(repo) == ["skipped"]
 
