@@ -1,4 +1,4 @@
-"""Checking what is derived against the data branch, and repairing it. No repair touches a record."""
+"""Checking what is derived against the data branch, and repairing it. No repair drops a record."""
 
 import json
 import sqlite3
@@ -19,10 +19,12 @@ from coherence_git.store.record import Record
 from coherence_git.store.store import ABANDONED_LOCK_SECONDS, Unwritable
 from coherence_git.systems import render_views
 from coherence_git.team import on_push
+from coherence_git.team.lost import lost_records, restore
 from coherence_git.team.merge import compare, files_added
 from coherence_git.team.notes import corrections
 from coherence_git.team.remote import TRACKING_REFS, default_remote_name, find_remote
 from coherence_git.text import counted, listed
+from coherence_git.understanding.overview import as_on_any_branch
 from coherence_git.watch.catch_up import catch_up
 from coherence_git.watch.installation import install_hooks, missing_hooks, script_path
 from coherence_git.watch.spool import read_spool
@@ -56,6 +58,7 @@ def examine(workspace: Workspace, *, fix: bool = False) -> list[Diagnosis]:
     checks = {
         "locks": _locks,
         "index": _index,
+        "branch": _branch,
         "settings": _settings,
         "schemas": _schemas,
         "hooks": _hooks,
@@ -138,6 +141,15 @@ def _index(workspace: Workspace) -> Diagnosis:
 
 def _digest(record: Record) -> int:
     return hash((json.dumps(record.front), record.body))
+
+
+def _branch(workspace: Workspace) -> Diagnosis:
+    with _held_still(workspace):
+        lost = lost_records(workspace)
+    if not lost:
+        return Diagnosis("branch", "ok", "No record is known to have left it")
+    text = f"{counted(len(lost), 'record')} left {DATA_BRANCH} when it was deleted or moved back"
+    return Diagnosis("branch", "problem", text, sorted(lost), repair=lambda: restore(workspace))
 
 
 def _settings(workspace: Workspace) -> Diagnosis:
@@ -231,7 +243,8 @@ def _stale_views(workspace: Workspace) -> Mapping[str, bytes | None]:
     stale = {}
     for path, page in render_views(workspace, store.index.select("")).items():
         entry = objects.entry(objects.root_tree(store.tip), path)
-        if (entry and entry.oid) != (None if page is None else objects.blob_id(page)):
+        written = objects.read(entry.oid) if entry else None
+        if (written and as_on_any_branch(written)) != (page and as_on_any_branch(page)):
             stale[path] = page
     return stale
 

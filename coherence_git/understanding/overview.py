@@ -4,6 +4,7 @@ A consolidation record holds a mark: findings up to it are archived. Every page 
 more findings than fit, so a write costs the same however large the store is.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -28,6 +29,7 @@ _HEADING_LINES = 3
 _PRIOR_KNOWLEDGE = (REPORT_FILE, ".claude/specs/architecture.md", "CLAUDE.md", "AGENTS.md")
 _CHANGES_AN_ENTRY = ("finding", "confirmation", "retraction", "stale")
 _LIVE_FINDINGS = "FROM subjects INDEXED BY subjects_by_kind WHERE kind = 'finding' AND ended = 0"
+_OF_ONE_BRANCH = re.compile(rb"(?m)^Read first, .*\n\n|(?<=^- )\*[\w*-]+:\*+ ")
 _MORE = "Older findings are not shown. `git coherence finding list` has them all."
 
 
@@ -96,6 +98,11 @@ def live_page(vantage: Vantage) -> str:
         _MORE if is_cut else "",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def as_on_any_branch(page: bytes) -> bytes:
+    """Without what depends on the branch that was checked out when it was written."""
+    return _OF_ONE_BRANCH.sub(b"", page)
 
 
 def page_lines(vantage: Vantage) -> int:

@@ -98,3 +98,33 @@ def test_unsynced_work_is_advice(one, hub):
     ask(one, "Is it sent?")
     assert "1 record not sent to origin" in one.run("doctor").out
     assert statuses(hub.clone("fresh")) == {"notes": "advice"}
+
+
+def test_a_page_written_on_another_branch_is_not_behind(repo):
+    repo.add_finding("src/parser.py:1-3")
+    repo.git("switch", "-qc", "topic")
+    repo.commit({"src/parser.py": "gone = 1\n", "AGENTS.md": "# Agents\n"})
+    repo.run("status")
+    assert "**Stale:**" in repo.git("show", "coherence/data:understanding.md")
+    repo.git("switch", "-q", "main")
+    assert statuses(repo) == {}
+
+
+@pytest.mark.parametrize("harm", [("-D", "coherence/data"), ("-f", "coherence/data", "coherence/data~1")])
+def test_records_lost_with_the_branch_are_put_back(repo, harm):
+    repo.add_finding("src/parser.py:1")
+    before = records(repo)
+    repo.git("branch", *harm)
+    repo.run("init", "--no-hooks")
+    assert statuses(repo, code=1)["branch"] == "problem"
+    assert statuses(repo, "--fix")["branch"] == "fixed"
+    assert before <= records(repo) and repo.note(kind="finding") and statuses(repo) == {}
+
+
+def test_a_purged_record_is_not_put_back(repo):
+    id = repo.add_finding("src/parser.py:1")
+    notes = repo.git("rev-parse", NOTES)
+    repo.run("purge", id)
+    repo.git("update-ref", NOTES, notes)
+    assert "branch" not in statuses(repo, "--fix")
+    assert repo.json("finding", "list")["findings"] == []
