@@ -53,7 +53,10 @@ _DOUBT = re.compile(
     r"[^,;:]{0,30}$"
 )
 _PAST = re.compile(r"(?i)\b(?:was|were|had been) (?:\w+ )?$")
-_NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/?a|tbd|no \w+)(?: (?:yet|today|so far|this week|at present))?\W*$")
+_NOTHING = re.compile(
+    rf"(?i)\W*(?:none|nothing|n/?a|tbd|no (?:new )?(?:{'|'.join(_LABELS.values())}|issues|updates?|changes?))"
+    r"(?: (?:yet|today|so far|this week|at present))?\W*$"
+)
 _SETTLED = re.compile(r"(?i)^\[x\]|^~~|[(\[](?:done|resolved)[)\]]")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _SPEAKER = re.compile(rf"(?:[\[(]?\d[\d:.]+[\])]? +)?(?P<who>{_NAME})(?: [\[(][\d:]+[\])])?: +")
