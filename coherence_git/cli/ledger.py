@@ -103,12 +103,13 @@ def _add_from_source(
     ]
     with here.rehearse() if dry_run else nullcontext():
         stored = add_entries(here, kind, entries, at=at)
-    new = "would add" if dry_run else "added"
+    new = "new" if dry_run else "added"
     rows = [
         {"id": id, "new": is_new, "status": new if is_new else "known", "summary": text, "sources": cited, **details}
         for (id, is_new), (text, cited, details) in zip(stored, entries, strict=True)
     ]
-    emit({f"{kind}s": rows, "dry_run": dry_run}, _lines(rows) if rows else [f"No {kind} was recognised in it."])
+    lines = [*_lines(rows), *["Nothing was recorded: this is a dry run."] * dry_run]
+    emit({f"{kind}s": rows, "dry_run": dry_run}, lines if rows else [f"No {kind} was recognised in it."])
 
 
 def _lines(rows: Sequence[Mapping[str, Any]]) -> Iterator[Line]:

@@ -75,7 +75,7 @@ def test_what_source_material_states_can_be_recorded(repo):
     source = repo.json("source", "list")["sources"][0]["id"]
     assert f"decision|commitment add --from-source {source}" in " ".join(repo.run("cycle").out.split())
     add, tip = ("commitment", "add", "--from-source", source[:6]), repo.data_tip
-    assert ("would add" in repo.run(*add, "--dry-run").out, repo.data_tip) == (True, tip)
+    assert ("send the report" in repo.run(*add, "--dry-run").out, repo.data_tip) == (True, tip)
 
     assert [repo.json(*add)["commitments"][0]["new"] for _ in range(2)] == [True, False]
 
