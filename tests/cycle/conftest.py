@@ -9,6 +9,7 @@ import pytest
 from coherence_git.git.repository import Repository
 from coherence_git.systems import render_views
 from coherence_git.workspace import Workspace, system_clock
+from tests.staging import stage
 
 # `body` runs with `given` (the briefing), `call` (from 1) and `reply` (a true finding, printed at the end).
 STAND_IN = """\
@@ -45,10 +46,20 @@ class StandIn:
 
 
 @pytest.fixture
+def repo(project):
+    stage(project, lambda: project.run("init", "--no-hooks"))
+    return project
+
+
+@pytest.fixture
 def quiet(repo):
     """No question is open, and cycles raise none."""
-    repo.write({".coherence.yaml": "cycle:\n  new_questions: 0\n"})
-    repo.run("question", "close", repo.questions()[0]["id"], "--reason", "Not here")
+
+    def build():
+        repo.write({".coherence.yaml": "cycle:\n  new_questions: 0\n"})
+        repo.run("question", "close", repo.questions()[0]["id"], "--reason", "Not here")
+
+    stage(repo, build)
     return repo
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from coherence_git.git import transport
 from tests.sandbox import Repo
+from tests.staging import stage
 from tests.team.branches import DATA, NOTES, ask, commit_files, record_file, records, script, subjects, tips
 
 SECRET = "correct-horse-battery"
@@ -16,11 +17,15 @@ def reaches_secret(repo):
 @pytest.fixture
 def leak(one, two):
     """A finding that gives a password away, answers a question, and has reached both clones."""
-    question = ask(one, "How do we log in?")
-    id = one.add_finding("src/parser.py:1", summary=f"The password is {SECRET}", options=("--answers", question))
-    one.run("sync")
-    two.run("sync")
-    return id
+
+    def build():
+        question = ask(one, "How do we log in?")
+        id = one.add_finding("src/parser.py:1", summary=f"The password is {SECRET}", options=("--answers", question))
+        one.run("sync")
+        two.run("sync")
+        return id
+
+    return stage(one, build)
 
 
 def test_the_secret_does_not_come_back(one, two, hub, leak):
