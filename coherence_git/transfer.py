@@ -13,7 +13,7 @@ from coherence_git.text import counted, listed
 from coherence_git.understanding.sources import MAX_SOURCE_BYTES
 from coherence_git.understanding.transfer.exporting import EMPTY_FOLDERS, export_tree
 from coherence_git.understanding.transfer.importing import import_tree
-from coherence_git.understanding.transfer.layout import FOLDER, STATE_FILE
+from coherence_git.understanding.transfer.layout import FOLDER, GENERATED_MARK, STATE_FILE
 from coherence_git.workspace import Workspace
 from coherence_git.writing import path_inside, replace_file
 
@@ -36,7 +36,7 @@ def import_folder(workspace: Workspace, top: Path, warn: Warn) -> dict[str, int]
             raise InputError(f"{top} holds neither a {FOLDER} tree nor checkpoints", "check the path")
         added |= import_tree(workspace, files, state, warn)
     if tree:
-        _remember(workspace, {tree.resolve() / name: data for name, data in files.items()})
+        _remember_what_is_held(workspace, tree.resolve(), files, warn)
     if tree and damage:
         try:
             backup = _set_aside(workspace, tree / STATE_FILE)
@@ -63,11 +63,11 @@ def export_folder(workspace: Workspace, top: Path, warn: Warn, *, force: bool = 
     ]
     if foreign and not force:
         cause = f"{counted(len(foreign), 'file')} in {top} would be overwritten: {listed(foreign)}"
-        raise InputError(cause, "import them first, or pass --force")
+        raise InputError(cause, "import them first, move them away, or pass --force")
     if damage:
         warn(f"{damage}. It was set aside as {_set_aside(workspace, state).name}.")
     # A question that has been answered since the last export has moved to another folder.
-    for folder in (FOLDER, "checkpoints"):
+    for folder in (FOLDER, "checkpoints", "eval"):
         for file in path_inside(top, folder).rglob("*"):
             if file not in files and file.is_file() and _is_known(workspace, file):
                 file.unlink()
@@ -107,6 +107,27 @@ def _set_aside(workspace: Workspace, file: Path) -> Path:
 def _remember(workspace: Workspace, files: Mapping[Path, bytes]) -> None:
     digests = {str(file): hashlib.sha256(data).hexdigest() for file, data in files.items()}
     workspace.store.index.remember("transferred", digests)
+
+
+def _remember_what_is_held(workspace: Workspace, tree: Path, files: Mapping[str, bytes], warn: Warn) -> None:
+    """An export replaces or removes what is remembered, so a file that was passed over must not be."""
+    held = set(map(_however_saved, export_tree(workspace).values()))
+    taken = {
+        tree / name: data
+        for name, data in files.items()
+        if _however_saved(data) in held or data.startswith(GENERATED_MARK.encode())
+    }
+    _remember(workspace, taken)
+    visible = (name for name, data in files.items() if data.strip() and not Path(name).name.startswith("."))
+    if left := [name for name in visible if not _is_known(workspace, tree / name)]:
+        warn(f"Not taken in, since a record is never edited and one is there already: {listed(left)}.")
+
+
+def _however_saved(data: bytes) -> str | bytes:
+    try:
+        return decode_text(data, "")
+    except InputError:
+        return data
 
 
 def _is_known(workspace: Workspace, file: Path) -> bool:

@@ -166,3 +166,23 @@ def test_a_name_from_a_record_cannot_leave_the_folder(repo, tmp_path):
     repo.run("export", tmp_path / "out")
 
     assert [file.parent.name for file in tmp_path.rglob("*escaped.txt")] == ["sources"]
+
+
+def test_export_spares_what_import_did_not_take_in(repo):
+    id = repo.add_finding("README.md:1")
+    repo.run("export", ".")
+    [edited] = (repo.path / TREE / "decisions").iterdir()
+    edited.write_text(f"{edited.read_text()}\nAn afterthought on {id}.\n")
+    repo.write({f"{TREE}/sources/.draft": "Not yet\n", f"{TREE}/blockers/.gitkeep": ""})
+
+    assert edited.name in repo.run("import", ".").err
+    assert "would be overwritten" in repo.run("export", ".", code=2).err
+
+    repo.run("export", ".", "--force")
+    assert {"sources/.draft", "blockers/.gitkeep"} <= exported(repo.path).keys()
+
+
+def test_an_untouched_tree_is_imported_without_a_warning(repo, legacy):
+    assert repo.run("import", legacy.path).err == ""
+    repo.run("export", legacy.path)
+    assert repo.run("import", legacy.path).err == ""
