@@ -66,11 +66,25 @@ def read(text, field):
         (AVOID + "**Sales:** epic, stellar\n\n- *superb* and *grand*\n- top = empty", "epic|stellar|superb|grand|top"),
         (AVOID + "- I hope this email finds you well\n- e.g. one, another", "I hope this email finds you well"),
         ('Never use the word synergy.\n\n## Word choice\n\n- ✅ "good" ❌ "epic"', "synergy|epic"),
+        ("## Words we use\n\n- **Rider**, not user or lead\n- Bike (not unit or asset)", "user|lead|unit|asset"),
+        (AVOID + "- now or never", "now or never"),
+        ('Skip loud boasts such as "epic". Stay away from "ninja". Avoid saying things like "yo".', "epic|ninja|yo"),
+        ('Replace "commence" with "start". Instead of "purchase", say "buy".', "commence|purchase"),
+        ("We never use the words epic or stellar.", "epic|stellar"),
+        ("Words we avoid in anything that goes out to a rider: *epic*, *stellar*.", "epic|stellar"),
+        ("## Avoid\n\n- Empty praise\n- Negativity\n- Circle back", ""),
+        ('## Avoid\n\n- Jargon\n- Talking down to people\n- Name dropping\n- "epic"', "epic"),
+        ("## Avoid\n\n- Jargon\n- Synergy\n- Circle back", "Synergy|Circle back"),
+        (AVOID + "- Jargon\n- Passive voice\n- Wellness", "Wellness"),
         ("## Palabras a evitar\n\n- sinergia, solución", "sinergia|solución"),
     ],
 )
 def test_words_to_avoid(text, words):
     assert "|".join(read(text, "avoid")) == words
+
+
+def test_words_to_use_in_a_sentence():
+    assert read('Use words like "ride" and "fix". Never use words like "epic".', "prefer") == ["ride", "fix"]
 
 
 def test_labels_nested_without_end_do_not_hide_the_next_entry():
@@ -102,6 +116,7 @@ def test_what_is_offered_instead():
             {"funny-serious": 75, "formal-casual": 25},
         ),
         ("- Bold ↔ Quiet: 5\n- Casual ↔ Formal: 1", {"bold-quiet": 100, "casual-formal": 0}),
+        ("- Formal ←――●――→ Casual: 7/10", {"formal-casual": 70}),
         ("Formality: 3/10\nWarmth: high (80%)", {"casual-formal": 30, "distant-warm": 80}),
         ("- Formality (1 = formal, 5 = casual): 4", {"formal-casual": 75}),
         ("| Left | At | Right |\n|-|-|-|\n| Casual | 20 | Formal |", {"casual-formal": 20}),

@@ -12,6 +12,8 @@ from coherence_git.conduct.voice.phrasing import (
     BARE_BAN,
     BLANK,
     BRACKETS,
+    DESCRIPTION,
+    FAVOUR,
     FIRST_SLOT,
     KIND,
     NAMED_BAN,
@@ -21,6 +23,7 @@ from coherence_git.conduct.voice.phrasing import (
     QUOTED,
     REJECTION,
     REMARK,
+    REPLACEMENT,
     SENTENCE_END,
     SEPARATOR,
     SUCH_AS,
@@ -99,11 +102,11 @@ class Wording:
         if len(sides := REJECTION.split(bare, maxsplit=1)) == 2 and self._is_swap(sides[0], label):
             good = OFFER.sub("", sides[0], count=1)
             preferred = self.terms(good, label.firmness, 6) if label.kind == "prefer" else []
-            return Entries(self._swap(sides[1], good, label.firmness).avoid, preferred)
+            return Entries(self._swap(_either(sides[1]), good, label.firmness).avoid, preferred)
         if label.kind == "prefer":
             terms = self.terms(bare, label.firmness, min(longest, 8))
             refused = [REJECTION.sub("", remark) for remark in [*remarks, *tail] if REJECTION.match(remark)]
-            others = [term for text in refused for term in self.terms(text, label.firmness, 4, most_bare=2)]
+            others = [term for text in refused for term in self.terms(_either(text), label.firmness, 4, most_bare=2)]
             return Entries([(other, terms[0]) for other in others if terms], terms)
         return self._avoided(head, tail[0] if tail else "", label.firmness, longest)
 
@@ -191,7 +194,7 @@ class Wording:
         return [clean for term in terms if (clean := _trimmed(term)) and not BLANK.search(clean)]
 
     def stated(self, *, among_words: bool) -> Entries:
-        """What sentences forbid in so many words: `Never say "x"`, `"y", not "x"`."""
+        """What sentences forbid or favour in so many words: `Never say "x"`, `"y", not "x"`."""
         found = Entries()
         swaps = [s for s in SWAP.finditer(self.text) if not self.text[: s.start()].lower().endswith(("never ", "no "))]
         for swap in swaps:
@@ -199,6 +202,10 @@ class Wording:
             bad = self.terms(swap["bad"], Firmness.CONTRAST, 3)
             is_wording = among_words or OFFER.search(self.text[: swap.start() + 1][-12:]) or "never" in swap[0].lower()
             found.avoid += [(term, good[0]) for term in bad if good and is_wording and not re.search(r"\d", good[0])]
+        for swap in REPLACEMENT.finditer(self.text):
+            found.extend(self._swap(swap["bad"], swap["good"], Firmness.CONTRAST))
+        for run in FAVOUR.findall(self.text):
+            found.prefer += self.terms(run, Firmness.PLAIN, 7)
         for ban in BAN.finditer(self.text):
             is_sample = ban["colon"] and re.fullmatch(
                 r"(?:no|don.t|do not)\W*", self.text[ban.start() : ban.start("run")], re.I
@@ -210,7 +217,7 @@ class Wording:
         for ban in BAN_AFTER.finditer(self.text):
             found.avoid += [(term, None) for term in self.terms(ban[1], Firmness.PLAIN, 7)]
         for ban in BARE_BAN.finditer(self.text):
-            words = PAUSE.split(ban["list"])[0]
+            words = _either(PAUSE.split(ban["list"])[0])
             if self._is_series(words, least=2):
                 found.avoid += [(term, None) for term in self.terms(words, Firmness.PLAIN, 7)]
         return found
@@ -228,7 +235,7 @@ def _longest_bare_entry(parts: list[str], firmness: Firmness) -> int:
         return 6 if not is_quoted else 0 if re.match(QUOTED, parts[0] if parts else "") and len(parts) < 3 else 2
     if is_quoted or (any(map(is_kind, parts)) and len(parts) < 5):
         return 0
-    if re.match(r"(?i)(?:long|big|empty|needless|unnecessary|\w+ing) \w+s$", parts[0]):
+    if len(parts) < 4 and DESCRIPTION.match(parts[0]):
         return 0
     return 2 if len(parts) == 1 and parts[0][0].isupper() else 3
 
@@ -244,6 +251,11 @@ def _parts(text: str) -> list[str]:
     if len(parts) > 1:
         parts[-1:] = re.split(r"^(?:or|and|nor) | or ", parts[-1])
     return [part for part in parts if part.strip(". ") not in ("", "etc" * (len(parts) > 1))]
+
+
+def _either(text: str) -> str:
+    """Inside a sentence, `a or b` is two entries. Alone in a list it may be an idiom, such as `now or never`."""
+    return text if SEPARATOR.search(text) else text.replace(" or ", ", ")
 
 
 def _alternatives(words: str) -> list[str]:

@@ -24,18 +24,16 @@ def load_profile(files: Snapshot, client: Client) -> Profile:
 def parse_guide(text: str) -> Profile:
     every = read_blocks(text)
     stated = [block for block in every if not any(map(is_history, block.headings))]
-    blocks = [block for block in stated if len(block.text) <= _LONGEST_BLOCK]
+    blocks = [block for block in stated if len(block.text) <= _LONGEST_BLOCK and not is_sample(block)]
     unread = [Unread(block.line, block.text, "it is too long") for block in stated if len(block.text) > _LONGEST_BLOCK]
-    ratings = read_ratings([block for block in blocks if not is_sample(block)])
+    ratings = read_ratings(blocks)
+    blocks = [block for block in blocks if block.line not in ratings.lines]
     avoid: list[Term] = []
     prefer: list[Term] = []
     rules: list[StyleRule] = []
     lists: list[WordList] = []
     previous = None
-    for block in blocks:
-        if block.line in ratings.lines or is_sample(block):
-            continue
-        entries, belongs_to = read_words(block)
+    for block, (entries, belongs_to) in zip(blocks, read_words(blocks), strict=True):
         avoid += [Term(w, block.line_of(w), instead, _is_miscased(w, instead, block)) for w, instead in entries.avoid]
         prefer += [Term(words, block.line_of(words)) for words in entries.prefer]
         for kind, column in belongs_to:

@@ -48,7 +48,7 @@ _IS_A_BAN = _any(
 _CONTRASTS = _any(r"don'?ts? do_not not no bad wrong instead_of rather_than anti.patterns?")
 _FAVOURS = _any(
     r"use[sd]? prefer(?:red)? say love like favou?r(?:ed|ite)? approved signature recommended encouraged embrace own"
-    r" reach_for lean_(?:on|into) on.brand house power our usar usamos preferidas utiliser verwenden"
+    r" reach_for lean_(?:on|into) on.brand house power key_phrases our usar usamos preferidas utiliser verwenden"
 )
 _FAVOURS_ALONE = re.compile(
     r"(?:we |always |do )?(?:use|prefer(?:red)?|say|write)(?: th(?:is|ese))?(?: instead| often| freely)?"

@@ -44,20 +44,33 @@ KIND = re.compile(
     |but|because|especially)\ """,
     re.VERBOSE | re.IGNORECASE,
 )
+# A judgement followed by what it judges, or the name of a quality.
+DESCRIPTION = re.compile(
+    r"(?:long|lengthy|big|empty|needless|unnecessary|passive|rhetorical|forced|false|excess|un\w+ed) \w+$|\w+ing \w+s$"
+    r"|\w+(?:ness|ivity|ism)$",
+    re.IGNORECASE,
+)
 REMARK = re.compile(
     r"\b(?:vague|overused|meaningless|empty|tired|generic|too|sounds?|feels?|implies|means|says|cold|clich[eé]d?|we|it's"
     r"|nobody|everyone|condescending|unprovable|salesy|corporate|filler|jargon|hype)\b",
     re.IGNORECASE,
 )
 BAN = re.compile(
-    rf"""(?:\b(?:never|don['’]t|do\ not|must\ not|avoid|ban|banned|no|skip|drop|cut)\b
+    rf"""(?:\b(?:never|don['’]t|do\ not|must\ not|avoid|ban|banned|no|skip|drop|cut
+    |stay\ away\ from|steer\ clear\ of)\b
     (?:\ (?:ever|say(?:ing)?|us(?:e|ing)|writ(?:e|ing)|(?:open|start|end|close|begin)\ with|call\ (?:it|them|us|\w+s)))?
     (?:(?:\ [\w-]+){{0,3}}?\ (?:words?|phrases?|terms?|jargon|buzzwords?|fillers?|clich[eé]s|language
-    |adjectives|superlatives|hype|speak|openers|hedges|hedging))?
+    |adjectives|superlatives|hype|speak|openers|hedges|hedging)|(?:\ [\w-]+){{1,2}}(?=,?\ such\ as)|\ things)?
     (?:,?\ (?:like|such\ as))?(?P<colon>:|\ —)?\ \(?(?:e\.g\.,?\ )?)(?P<run>{RUN})""",
     re.VERBOSE | re.IGNORECASE,
 )
 SWAP = re.compile(rf"(?P<good>{RUN}),? ?(?:— )?\(?(?:not|never|instead of|rather than|over) (?P<bad>{RUN})", re.I)
+REPLACEMENT = re.compile(
+    rf"\b(?:instead of|rather than|replace|swap) (?P<bad>{RUN}),? (?:use|say|write|try|with|for) (?P<good>{RUN})", re.I
+)
+FAVOUR = re.compile(
+    rf"(?:^|[.;:] )(?:we )?(?:use|prefer|favou?r) (?:[\w-]+ )?(?:words|phrases|terms)(?: like| such as|:) ({RUN})", re.I
+)
 BAN_AFTER = re.compile(rf"({RUN})[ ,—]*(?:(?:are|is) (?:all |both )?(?:banned|forbidden|off.limits)|all cut)\b")
 ALLOWS = re.compile(
     r"\b(?:fine|ok|okay|allowed|acceptable|except|instead|prefer|use|exception)\b(?<!t use)(?<!^use)", re.I
@@ -65,6 +78,6 @@ ALLOWS = re.compile(
 NAMED_BAN = re.compile(r"\b(?:never|don['’]t|do not|avoid)(?: use| say| write)? the (?:word|term) ([\w-]+)", re.I)
 BARE_BAN = re.compile(
     r"\b(?:never|don['’]t|do not|avoid|no)\b(?: [\w-]+){0,3}? (?:words?|phrases|terms|jargon|buzzwords|fillers?)"
-    r"(?: like| such as|:) (?P<list>[^.:]+)",
+    r"(?: like| such as|:|(?<=the words)) (?P<list>[^.:]+)",
     re.IGNORECASE,
 )

@@ -20,7 +20,7 @@ _POLES = {
 }
 _TRAITS = {word: (trait, side) for trait, sides in _POLES.items() for side in (0, 1) for word in sides[side].split()}
 _POLE = r"[^\W\d_]+(?:[ -][^\W\d_]+){0,2}"
-_ARROW = r"(?:[↔⟷⇔⇄]\ufe0f?|<-+>|<=+>|<>|←[ —–-]*→)"
+_ARROW = r"(?:[↔⟷⇔⇄]\ufe0f?|<-+>|<=+>|<>|[←<◄][ —–―─━=●○•◆|-]*[→>►])"
 _PAIR = re.compile(rf"({_POLE}) *{_ARROW} *({_POLE})")
 _KNOWN = "|".join(sorted(_TRAITS, key=len, reverse=True)).replace("-", "[ -]")
 _KNOWN_PAIR = re.compile(rf"\b({_KNOWN}) *(?:vs\.?|versus|to|/|[|—–→-]+|->) *({_KNOWN})\b", re.IGNORECASE)

@@ -1,7 +1,8 @@
 """The words to avoid and to use, from every block of a guide that gives some."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from coherence_git.conduct.voice.blocks import Block, is_lead_in
@@ -32,12 +33,23 @@ class Reading(NamedTuple):
     """The lists that the block is part of, each with its column if it is in a table."""
 
 
-def read_words(block: Block) -> Reading:
+def read_words(blocks: Sequence[Block]) -> Iterator[Reading]:
+    """A reading of each block. A bare item takes after its neighbours: among descriptions, it is one too."""
+    for (kind, *_), group in groupby(blocks, lambda block: (block.kind, block.headings, block.leads)):
+        run = list(group)
+        readings = list(map(_read_block, run))
+        descriptions = sum(not reading.entries for reading in readings)
+        is_loose = kind == "item" and governing_label(run[0]) == Label("avoid", Firmness.PLAIN)
+        describes = is_loose and descriptions >= max(2, len(run) / 2)
+        for block, reading in zip(run, readings, strict=True):
+            is_bare = [words for words, _ in reading.entries.avoid] == [block.text.rstrip(".")]
+            yield Reading(Entries()) if describes and is_bare else reading
+
+
+def _read_block(block: Block) -> Reading:
     titles = (*block.headings, *block.leads)
     among_words = any(map(names_words, titles[-2:]))
     wording = Wording(block.text)
-    if is_sample(block):
-        return Reading(Entries())
     if block.kind == "heading":
         return Reading(wording.stated(among_words=among_words))
     label = governing_label(block)
@@ -45,7 +57,7 @@ def read_words(block: Block) -> Reading:
         return _row(block, label, among_words)
     head, rest = wording.split_label()
     text, is_labelled = wording.text, False
-    own = label_of(_last_sentence(head), among_words=among_words) if len(_last_sentence(head).split()) < 9 else None
+    own = _own_label(_last_sentence(head), among_words)
     if own and not (label and len(head.split()) > 1 and own.firmness < label.firmness):
         label, text, is_labelled = own, rest, True
     elif kind := marked_kind(block.text):
@@ -66,6 +78,14 @@ def read_words(block: Block) -> Reading:
     if block.kind != "code":
         entries.extend(wording.stated(among_words=among_words))
     return Reading(entries, lists if entries or block.kind == "item" else ())
+
+
+def _own_label(head: str, among_words: bool) -> Label | None:
+    """A long one counts only if it opens as a list's title does: `Words we avoid in anything that is printed:`."""
+    if len(head.split()) < 9:
+        return label_of(head, among_words=among_words)
+    opening = " ".join(head.split()[:4])
+    return label_of(opening) if names_words(opening) else None
 
 
 def governing_label(block: Block) -> Label | None:
