@@ -25,6 +25,7 @@ _ORDER = (
 )
 _FOOTER = "\nMore: `git coherence show ID`, `why PATH`, `search TEXT`.\n"
 _SELECTION = "\nSome findings are left out."
+_UNCITED = "\nNo finding cites what you named."
 _NOTHING = "\nNothing is recorded that bears on this yet.\n"
 # Judging is most of a brief's cost, so it takes only about as many findings as could be shown.
 _CHARACTERS_PER_FINDING = 400
@@ -81,10 +82,11 @@ def brief(workspace: Workspace, places: Sequence[str] = (), budget: int = DEFAUL
         findings_under(wording.UNCHECKED, 0.05),
     ]
     sections.insert(3 if places else 0, Section(_CHECKPOINT, checkpoint))
+    remark = _UNCITED if places and not ids else _SELECTION
     has_footer = budget > 10 * len(_FOOTER)
-    fitted = fit(sections, budget - len(wording.FRAME) - 1 - has_footer * len(_SELECTION + _FOOTER))
+    fitted = fit(sections, budget - len(wording.FRAME) - 1 - has_footer * len(remark + _FOOTER))
     shown = {heading: fitted[heading] for heading in _ORDER}
-    footer = _SELECTION * bool(set(ids).difference(*shown.values())) + _FOOTER
+    footer = remark * (remark is _UNCITED or bool(set(ids).difference(*shown.values()))) + _FOOTER
     body = render(shown) + footer * has_footer if any(section.items for section in sections) else _NOTHING
     text = f"{wording.FRAME}\n{body}"[: budget - 1].rstrip("\n") + "\n"
     return Brief(text, paths, shown, [c for c in findings if c.finding.id in shown[wording.heading_for(c)]])

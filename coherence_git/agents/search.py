@@ -19,6 +19,8 @@ _RECORDS_PER_HIT = 10
 _EMBEDDED_PER_SEARCH = 200
 _EXCERPT_WIDTH = 160
 _WITHDRAWN = ("retracted", "superseded")
+# A learning that is kept in a log has no record of its own, only those of what became of it.
+_OF_A_LEARNING = ("learning", "verification", "retirement")
 
 
 class Hit(NamedTuple):
@@ -101,7 +103,9 @@ def _hits(workspace: Workspace, ranked: Sequence[str], terms: Sequence[Sequence[
             places = list(dict.fromkeys(verdict.where for verdict in checked.verdicts))
         else:
             state, places = _state(workspace, history), list(record.paths)
-        yield Hit(subject, record.kind, record.summary, state, _excerpt(history, record.summary, terms), places)
+        kind = "learning" if record.kind in _OF_A_LEARNING else record.kind
+        summary = record.summary.split(": ", 1)[-1] if record.kind == "verification" else record.summary
+        yield Hit(subject, kind, summary, state, _excerpt(history, summary, terms), places)
 
 
 def _checked(workspace: Workspace, histories: Sequence[Sequence[Record]]) -> dict[str, "Checked"]:
@@ -136,9 +140,14 @@ def _state(workspace: Workspace, history: Sequence[Record]) -> str:
 
         checkpoint = assemble(history, None)
         return "active" if checkpoint and checkpoint.is_active else "archived"
+    if first.kind == "proposal":
+        from coherence_git.sentinel.proposals import Proposal
+
+        return Proposal(history).status
+    if any(record.kind == "retirement" for record in history):
+        return "retired"
     stated = (record.get(field) for record in reversed(history) for field in ("status", "state"))
-    unstated = "pending" if first.kind == "proposal" else "recorded"
-    return next((one_line(value, 30) for value in stated if isinstance(value, str)), unstated)
+    return next((one_line(value, 30) for value in stated if isinstance(value, str)), "recorded")
 
 
 def _excerpt(history: Sequence[Record], summary: str, terms: Sequence[Sequence[str]]) -> str:

@@ -39,7 +39,7 @@ def _checkpoint_due(workspace: Workspace, conversation: Conversation) -> str:
     if suggestion.action == "create":
         # `suggest` offers one to any branch without one. Unasked, it waits until there is work to lose.
         now = moments.moment(workspace, None)
-        if len(now.work.files) < SIGNIFICANT_FILES and not now.triggers:
+        if len(now.work.files) < (1 if now.triggers else SIGNIFICANT_FILES):
             return ""
     conversation.remember({key: "said"})
     due, command = {

@@ -4,6 +4,7 @@ import pytest
 
 from coherence_git.agents import wording
 from tests.sandbox import numbered
+from tests.sentinel.conftest import Watched
 
 
 def under(text, heading):
@@ -32,6 +33,21 @@ def test_a_brief_has_each_part_and_never_gives_a_stale_finding_as_true(repo):
     assert [[one["id"] for one in brief[key]] for key in ("findings", "stale")] == [[holds], [stale]]
     for budget in (1, 50, 200, 400, 700, 1500):
         assert len(repo.run("brief", "--budget", budget).out) <= budget
+
+
+def test_an_allys_correction_is_given_while_it_stands(repo):
+    watched = Watched(repo.path)
+    watched.define(*watched.documents())
+    watched.observe(-3, -3, -3, -3)
+    assert under(repo.run("brief").out, "Corrections that stand").endswith("Bring directness up to 5.\n")
+    watched.observe(30, 30)
+    assert "Corrections that stand" not in repo.run("brief").out
+
+
+def test_a_path_that_nothing_cites_is_said_to_have_no_findings(repo):
+    repo.add_finding("src/parser.py:50")
+    assert "No finding cites" in repo.run("brief", "README.md").out
+    assert "No finding cites" not in repo.run("brief", "src").out
 
 
 def test_what_is_cached_follows_the_store(repo):

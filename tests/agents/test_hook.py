@@ -113,6 +113,15 @@ def test_stop_says_once_that_a_checkpoint_is_due(repo):
     assert "chk-letters is due a delta" in send(repo, "Stop")
 
 
+def test_a_milestone_with_no_work_since_calls_for_no_checkpoint(repo):
+    repo.git("tag", "v1.0.0")
+    repo.git("switch", "-qc", "topic")
+    assert send(repo, "Stop") == ""
+    repo.commit({"a.py": "a = 1\n"})
+    repo.git("tag", "v1.1.0")
+    assert "milestone" in send(repo, "Stop")
+
+
 def test_stop_runs_a_built_in_cycle_only_when_enabled(repo):
     repo.commit({"pyproject.toml": '[project]\nname = "demo"\ndependencies = ["click"]\n'})
     repo.git("config", "coherence.investigator", "touch consulted")

@@ -59,6 +59,20 @@ def test_every_kind_is_found_with_its_state(repo):
     assert "    Feed the zebra daily\n" in repo.run("search", "zebra").out
 
 
+def test_learnings_and_proposals_are_found_as_their_own_lists_give_them(repo):
+    def states():
+        return sorted((hit["kind"], hit["state"], hit["summary"]) for hit in repo.json("search", "zebra")["hits"])
+
+    repo.commit({"learnings.md": '- Avoid "zebra"\n'})
+    repo.commit({"post.md": "A zebra\n"})
+    [verdict] = repo.json("learning", "verify", code=1)["learnings"]
+    rule = 'Make it a rule in AGENTS.md: Avoid "zebra"'
+    assert states() == [("learning", "not applied", 'Avoid "zebra"'), ("proposal", "open", rule)]
+    repo.run("proposal", "reject", verdict["proposal"], "--reason", "No")
+    repo.run("learning", "retire", verdict["id"], "--reason", "It is a zoo")
+    assert states() == [("learning", "retired", 'Avoid "zebra"'), ("proposal", "rejected", rule)]
+
+
 def test_another_branchs_drift_is_not_found(repo):
     repo.git("switch", "-qc", "topic")
     repo.commit({"src/parser.py": numbered(400)})
