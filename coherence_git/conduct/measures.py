@@ -8,17 +8,6 @@ from coherence_git.conduct.voice.profile import Mark, Profile, StyleRule, Term
 from coherence_git.conduct.voice.tone import FEWEST_WORDS, measure_trait, sentences_of
 from coherence_git.conduct.voice.violations import Inspection
 
-MARK_NAMES: dict[Mark, str] = {
-    "emoji": "emojis?",
-    "exclamation": r"exclamations?(?: (?:marks?|points?))?",
-    "dash": "em[ -]?dash(?:es)?",
-    "semicolon": "semi-?colons?",
-}
-
-
-def mark_name(mark: Mark) -> str:
-    return StyleRule(mark, 0, "piece", 0).wording.removeprefix("no ")
-
 
 def find_words(piece: Piece, words: Sequence[str]) -> list[int]:
     """The lines that hold any of them."""

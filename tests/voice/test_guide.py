@@ -67,6 +67,7 @@ def read(text, field):
         (AVOID + "- I hope this email finds you well\n- e.g. one, another", "I hope this email finds you well"),
         ('Never use the word synergy.\n\n## Word choice\n\n- ✅ "good" ❌ "epic"', "synergy|epic"),
         ("## Words we use\n\n- **Rider**, not user or lead\n- Bike (not unit or asset)", "user|lead|unit|asset"),
+        (AVOID + '- "top-notch/next-level"', "top-notch|next-level"),
         (AVOID + "- now or never", "now or never"),
         ('Skip loud boasts such as "epic". Stay away from "ninja". Avoid saying things like "yo".', "epic|ninja|yo"),
         ('Replace "commence" with "start". Instead of "purchase", say "buy".', "commence|purchase"),
@@ -81,6 +82,12 @@ def read(text, field):
 )
 def test_words_to_avoid(text, words):
     assert "|".join(read(text, "avoid")) == words
+
+
+def test_advice_is_not_offered_as_a_word():
+    assert read(AVOID + '- "epic" → delete\n- "unlock" → describe the gain\n- "excise" → "cut"', "instead") == {
+        "excise": "cut"
+    }
 
 
 def test_words_to_use_in_a_sentence():
@@ -117,6 +124,8 @@ def test_what_is_offered_instead():
         ),
         ("- Bold ↔ Quiet: 5\n- Casual ↔ Formal: 1", {"bold-quiet": 100, "casual-formal": 0}),
         ("- Formal ←――●――→ Casual: 7/10", {"formal-casual": 70}),
+        ("| D | R | Note |\n|-|-|-|\n| Formal ↔ Casual | 2 | Professional, mostly |", {"formal-casual": 25}),
+        ("Each is scored from -2 to +2.\n\n- Formal ↔ Casual: 2", {}),
         ("Formality: 3/10\nWarmth: high (80%)", {"casual-formal": 30, "distant-warm": 80}),
         ("- Formality (1 = formal, 5 = casual): 4", {"formal-casual": 75}),
         ("| Left | At | Right |\n|-|-|-|\n| Casual | 20 | Formal |", {"casual-formal": 20}),

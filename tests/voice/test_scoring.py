@@ -29,6 +29,8 @@ def card(guide, text, path="post.md"):
         ("synergy", "synergies and synergy's cost", ["synergies", "synergy's"]),
         ("utilise", "utilized _utilising_ utilise_all", ["utilized", "utilising"]),
         ("ship", "shipped ownership", ["shipped"]),
+        ("simple", "simpler, simplest", ["simpler", "simplest"]),
+        ("work", "worker", []),
         ("new", "news renew", []),
         ("validator", "valid validators", ["validators"]),
         ("seamless", "seamlessly", ["seamlessly"]),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from coherence_git.conduct.evolution.offering import proposals_for
-from coherence_git.conduct.measures import MARK_NAMES, mark_name
+from coherence_git.conduct.voice.profile import MARK_NAMES, mark_name
 from coherence_git.store.record import Record
 from coherence_git.workspace import Workspace
 

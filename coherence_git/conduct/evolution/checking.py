@@ -16,10 +16,9 @@ from coherence_git.conduct.evolution.phrases import Phrase, recurring_phrases, s
 from coherence_git.conduct.evolution.pivots import intake_suggestions
 from coherence_git.conduct.evolution.placing import Guide, lifting_edit, mark_edit, rating_edit, word_edit
 from coherence_git.conduct.evolution.tables import Decimal
-from coherence_git.conduct.measures import MARK_NAMES
 from coherence_git.conduct.notify import notify
 from coherence_git.conduct.voice.guide import parse_guide
-from coherence_git.conduct.voice.profile import ListKind
+from coherence_git.conduct.voice.profile import MARK_NAMES, ListKind
 from coherence_git.conduct.voice.reports import reports_of
 from coherence_git.reading import check_size, decode_text
 from coherence_git.sentinel.assessment import Standard

@@ -9,8 +9,8 @@ from unicodedata import normalize
 
 from coherence_git.conduct.content import whole_text
 from coherence_git.conduct.evolution.tables import Decimal, Numbers, Row, read_rows, title_of
-from coherence_git.conduct.measures import find_mark, mark_name, strength_of
-from coherence_git.conduct.voice.profile import FORMALITY, Mark
+from coherence_git.conduct.measures import find_mark, strength_of
+from coherence_git.conduct.voice.profile import FORMALITY, Mark, mark_name
 from coherence_git.errors import InputError
 from coherence_git.store.record import derive_id
 

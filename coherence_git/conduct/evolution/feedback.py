@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from coherence_git.conduct.clients import Client
 from coherence_git.conduct.documents import FEEDBACK_NAMES, documents_of, read_document
 from coherence_git.conduct.learnings.deriving import derive_check
-from coherence_git.conduct.measures import MARK_NAMES
 from coherence_git.conduct.voice.blocks import read_blocks
-from coherence_git.conduct.voice.profile import FORMALITY, Profile
+from coherence_git.conduct.voice.profile import FORMALITY, MARK_NAMES, Profile
 from coherence_git.errors import InputError
 from coherence_git.store.record import Record, derive_id
 from coherence_git.store.secrets import redacted

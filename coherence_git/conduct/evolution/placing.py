@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from coherence_git.conduct.evolution.edits import Edit, bullet_of
-from coherence_git.conduct.measures import mark_name
 from coherence_git.conduct.voice.guide import parse_guide
-from coherence_git.conduct.voice.profile import Dimension, ListKind, Mark, Profile, WordList
+from coherence_git.conduct.voice.profile import Dimension, ListKind, Mark, Profile, WordList, mark_name
 
 RATING_STEP = 5
 _ALLOWANCE = 2

@@ -8,7 +8,7 @@ from coherence_git.conduct.content import Piece
 from coherence_git.conduct.identity.probes import CONVENTIONAL, FLATTERY, JARGON
 from coherence_git.conduct.learnings.checks import Check
 from coherence_git.conduct.learnings.occasions import Occasion, first_line, occasion_at
-from coherence_git.conduct.measures import MARK_NAMES, mark_name
+from coherence_git.conduct.voice.profile import MARK_NAMES, mark_name
 
 FEWEST_CASES = 3
 COMMON = 0.3

@@ -5,8 +5,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from coherence_git.conduct.measures import mark_name
-from coherence_git.conduct.voice.profile import Mark
+from coherence_git.conduct.voice.profile import Mark, mark_name
 from coherence_git.errors import InputError
 from coherence_git.text import listed, one_line
 from coherence_git.understanding.surface import path_matcher

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from coherence_git.conduct.learnings.checks import Check
-from coherence_git.conduct.measures import MARK_NAMES
 from coherence_git.conduct.voice.labels import channel_in
+from coherence_git.conduct.voice.profile import MARK_NAMES
 
 _QUOTED = r"(?:\"[^\"]+\"|`[^`]+`|(?<!\w)'[^']+'(?!\w))"
 _AND = r"(?:,? (?:or|and|nor) |, ?| ?/ ?)"
@@ -42,10 +42,18 @@ _TOGETHER = (
     rf"{_NEVER} {_CHANGE} (?P<a>{_PATHS}) without (?:also )?{_CHANGE} (?P<b>{_PATHS})",
     rf"(?P<a>{_PATH}) and (?P<b>{_PATH}) (?:must |should |always )*(?:be )?{_CHANGE} together",
 )
+_OPENING = (
+    rf"(?:every |all )?commit (?:message|subject)s? (?:must|should) (?:always )?(?:start|begin) with (?P<t>{_THINGS})",
+    rf"(?:always )?(?:start|begin|prefix) (?:every |all )?commit (?:message|subject)s? with (?P<t>{_THINGS})",
+)
 _TONE = rf"(?:prefers?|wants?|use|keep|write in) (?:an? )?(?:more )?(?P<tone>casual|informal|formal) tone{_SCOPE}"
 
 _REASON = re.compile(r"(?:[.;:] | [-–—] |,? (?:because|since) |, (?=(?:use|say|write|prefer|it|they) )| \()")
 _CONDITION = re.compile(r"\b(?:unless|except|only|but|however|if|when|is fine|are fine|allowed|okay)\b", re.IGNORECASE)
+# It is the file that must not be committed, and a line that names it, as in .gitignore, is no fault.
+_FILE_AS_OBJECT = re.compile(
+    r"\b(?:commit|add|includ)\w* (?:the |an? |any )?[\"`'](?!console\.)[\w*-]*[./][\w*./-]*[\"`']", re.IGNORECASE
+)
 _ANY_CONTENT = r"(?:(?:blog|social|marketing|customer-facing) )?(?:posts?|copy|content|prose|writing|text)"
 
 
@@ -57,7 +65,13 @@ def derive_check(text: str) -> Check | None:
 
     if found := fitting(*_TOGETHER):
         return Check("together", paths=_paths(found["a"]), partners=_paths(found["b"]))
+    if found := fitting(*_OPENING):
+        openings = [quoted[1:-1] for quoted in re.findall(_QUOTED, found["t"])]
+        is_sample = any(re.search(r"[<\[{]|\d|XX", opening) for opening in openings)
+        return None if is_sample else Check("require", "subjects", rf"\A(?:{'|'.join(map(_literal, openings))})")
     if found := fitting(*_FORBIDDING):
+        if _FILE_AS_OBJECT.search(sentence):
+            return None
         return _scoped(_seeking(Check("forbid"), found["sought"]), found["scope"])
     if found := fitting(*_REQUIRING):
         is_both = re.search(r"[\"`'](?:,? and |, ?)[\"`']", found["sought"])
@@ -71,6 +85,9 @@ def _rule_sentence(text: str) -> str:
     """The rule without the reason that follows it. Empty if what follows may be an exception."""
     text = " ".join(text[:600].translate(str.maketrans("“”‘’", "\"\"''")).split())
     text = re.sub(r"(?<![\w/*])\*\*(?=\w)|(?<=[\w.:\"`])\*\*(?![\w/*.])", "", text)
+    text = re.sub(r"(?<= the word )[\w-]+", r'"\g<0>"', text)
+    if not re.search(_QUOTED, text):
+        text = re.sub(r"(?<= )(?:[\w.]+\(\)|console\.[a-z]+\b(?:\(\))?)", r"`\g<0>`", text)
     masked = re.sub(_QUOTED, lambda quoted: "_" * len(quoted[0]), text)
     reason = _REASON.search(masked)
     if reason and _CONDITION.search(masked, reason.start()):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from coherence_git.conduct.voice.labels import Firmness, Label
 from coherence_git.conduct.voice.phrasing import (
+    ADVICE,
     ALLOWS,
     ARROW,
     BAN,
@@ -145,7 +146,7 @@ class Wording:
         return is_stated or (label.kind == "prefer" and 0 < len(before.split()) < 4 and not before.endswith("/"))
 
     def _swap(self, bad: str, good: str, firmness: Firmness) -> Entries:
-        offered = self.terms(good, firmness, 6)
+        offered = [] if ADVICE.match(good.strip()) else self.terms(good, firmness, 6)
         return Entries([(term, next(iter(offered), None)) for term in self.terms(bad, firmness, 8)], [])
 
     def offer(self, text: str) -> str | None:
@@ -262,7 +263,7 @@ def _alternatives(words: str) -> list[str]:
     """`"we're glad/happy"` is two phrases, and `"N/A"` is one."""
     if " / " in words:
         return words.split(" / ")
-    choice = re.search(r"[^\W\d]{3,}(?:/[^\W\d]{3,})+", words)
+    choice = re.search(r"(?<![\w-])[^\W\d][\w-]{2,}(?:/[^\W\d][\w-]{2,})+", words)
     if not choice or "//" in words:
         return [words]
     return [words[: choice.start()] + option + words[choice.end() :] for option in choice[0].split("/")]

@@ -20,6 +20,16 @@ _ENDINGS = (
     ("'s", ""), ("ies", "y"), ("ied", "y"), ("ier", "y"), ("iest", "y"), ("es", ""), ("s", ""),
     ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"),
 )  # fmt: skip
+# -er and -est cannot be stripped like the rest: `worker` is not `work`, nor `modest` `mode`.
+_GRADABLE = (
+    "big bold bright cheap clear cool deep fast fine fresh grand great hard high hot large low nice pure quick rich"
+    " safe sharp simple sleek slick slow small smart smooth strong sweet tough wild"
+)
+_PLAIN_DEGREE = {
+    {"big": "bigg", "hot": "hott"}.get(word, word.removesuffix("e")) + ending: word
+    for word in _GRADABLE.split()
+    for ending in ("er", "est")
+}
 _SHORTEST_BASE = 3
 # `seamlessly` is `seamless`, but `hardly` is not `hard`.
 _SHORTEST_ADVERB = 8
@@ -99,6 +109,7 @@ def _forms(word: str, language: str) -> frozenset[str]:
     """The word, and each word that it could be an inflection of."""
     forms = {word.removesuffix(ending) + base for ending, base in _ENDINGS if word.endswith(ending)}
     forms |= {form[:-1] for form in forms if form[-2:-1] == form[-1:] and word.endswith(("ed", "ing"))}
+    forms.add(_PLAIN_DEGREE.get(word, word))
     if word.endswith("ly") and len(word) >= _SHORTEST_ADVERB:
         forms.add(word[:-2])
     if language != "english" and len(word) > 4:
@@ -108,7 +119,7 @@ def _forms(word: str, language: str) -> frozenset[str]:
 
 def _is_inflection(one: str, other: str, language: str) -> bool:
     """Endings alone would take `news` for `new`, and the stemmer alone `valid` for `validator`. Both must agree."""
-    if one == other.removesuffix("'s") or one == other:
+    if one in (other, other.removesuffix("'s"), _PLAIN_DEGREE.get(other)):
         return True
     if _forms(one, language).isdisjoint(_forms(other, language)):
         return False

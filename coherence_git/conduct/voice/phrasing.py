@@ -22,6 +22,10 @@ OFFER = re.compile(
     r"\b(?:(?:just |always )?(?:use|say|write|try|prefer)|replace with|instead:|always)\b:? (?!it\b|what\b|this\b)",
     re.I,
 )
+# What to do about a word, rather than another word.
+ADVICE = re.compile(
+    r"(?:delete|remove|cut|omit|drop|skip|rephrase|rewrite|specifics)(?: it)?\W*$|(?:just|describe|explain|be) \w", re.I
+)
 REJECTION = re.compile(
     r",? \b(?:not|never|instead of|rather than|over)\b:? |^(?:not|never|instead of|rather than) ", re.I
 )

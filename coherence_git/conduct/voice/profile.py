@@ -89,16 +89,27 @@ class StyleRule:
 
     @property
     def wording(self) -> str:
-        one, many = _MARK_NAMES[self.mark]
+        one, many = _ONE_AND_MANY[self.mark]
         return f"at most {self.most} {one if self.most == 1 else many} a {self.per}" if self.most else f"no {many}"
 
 
-_MARK_NAMES = {
+MARK_NAMES: dict[Mark, str] = {
+    "emoji": r"emojis?\b",
+    "exclamation": r"exclamations?(?:[ -](?:marks?|points?))?\b",
+    "dash": r"(?:em[ -]?dash|(?<!en[ -])\bdash)(?:es)?\b",
+    "semicolon": r"semi-?colons?\b",
+}
+"""Patterns for what people call each mark."""
+_ONE_AND_MANY = {
     "emoji": ("emoji", "emoji"),
     "exclamation": ("exclamation mark", "exclamation marks"),
     "dash": ("em dash", "em dashes"),
     "semicolon": ("semicolon", "semicolons"),
 }
+
+
+def mark_name(mark: Mark) -> str:
+    return _ONE_AND_MANY[mark][1]
 
 
 @dataclass(frozen=True)

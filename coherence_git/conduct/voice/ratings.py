@@ -33,6 +33,7 @@ _RANGE = re.compile(r"(?<![\d.-])([01]) ?(?:-|–|—|to|\.\.) ?(3|4|5|7|10|100)
 _LEGEND = re.compile(
     r"\b([01]) ?(?:=|is) ?(?:\w+ )??([\w-]+)[^=]{0,40}?\b(3|4|5|7|10|100) ?(?:=|is) ?(?:very )?([\w-]+)"
 )
+_SIGNED_RANGE = re.compile(r"[-−–](\d{1,3}) ?(?:to|\.\.) ?\+\1\b")
 _BY_CHANNEL = re.compile(r"\b(?:channels?|platforms?|contexts?|medium|surfaces?)\b")
 
 
@@ -59,8 +60,12 @@ def read_ratings(blocks: Sequence[Block]) -> Ratings:
     rated = [one for block in blocks if not _channel(block) and (one := _rated(block))]
     numbers = [_number(one.written) for one in rated if one.written and not one.scale]
     likely, explained = _likely_scale(numbers), _explained_scales(blocks)
+    signed = {b.headings for b in blocks if _SIGNED_RANGE.search(b.text) and not _BY_CHANNEL.search(b.text.lower())}
     for one in rated:
         ratings.lines.add(one.block.line)
+        if not one.scale and one.block.headings in signed:
+            ratings.unread.append(Unread(one.block.line, one.block.text, "a scale that runs below 0 is not read"))
+            continue
         scale = one.scale or _titled_scale(one.block) or explained.get(one.block.headings) or likely
         if one.written is None or not scale.low <= _number(one.written) <= scale.high:
             reason = f"{one.written} is off its scale, {scale.low:g} to {scale.high:g}" if one.written else "no rating"
@@ -113,9 +118,11 @@ def _trait(left: str, right: str) -> tuple[str | None, bool]:
 
 def _poles(text: str) -> tuple[str, str, str] | None:
     """The left and right poles, and the rest of the text."""
-    if around := _AROUND.search(text):
+    around, pair = _AROUND.search(text), _PAIR.search(text) or _KNOWN_PAIR.search(text)
+    # In `Funny ↔ Serious | 3 | Warm, though`, the word after the number opens a remark.
+    if around and not (pair and pair.start() < around.start()):
         return around[1], around[3], around[2]
-    if pair := _PAIR.search(text) or _KNOWN_PAIR.search(text):
+    if pair:
         return pair[1], pair[2], f"{text[pair.end() :]} | {text[: pair.start()]}"
     named = _NAMED.match(text)
     side = _TRAITS.get(named[1].lower()) if named else None

@@ -6,14 +6,8 @@ from typing import Literal
 
 from coherence_git.conduct.voice.blocks import Block
 from coherence_git.conduct.voice.labels import Label, channel_in, marked_kind
-from coherence_git.conduct.voice.profile import Mark, StyleRule, Unread
+from coherence_git.conduct.voice.profile import MARK_NAMES, Mark, StyleRule, Unread
 
-_MARKS: dict[Mark, str] = {
-    "emoji": r"emojis?\b",
-    "exclamation": r"exclamations?(?:[ -](?:marks?|points?))?\b",
-    "dash": r"(?:em[ -]?dash|(?<!en[ -])\bdash)(?:es)?\b",
-    "semicolon": r"semi-?colons?\b",
-}
 _NUMBERS = {"zero": 0, "one": 1, "a single": 1, "once": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _NUMBER = rf"(?:\d+ ?(?:-|–|to|or) ?|one or |one to )?\b(\d{{1,2}}|{'|'.join(_NUMBERS)})\b"
 _LIMIT = re.compile(r"\b(?:max(?:imum)?|at most|more than|up to|limit(?:ed)?|only|per|tops)\b|≤")
@@ -42,7 +36,7 @@ def read_rules(block: Block, label: Label | None) -> Iterator[StyleRule | Unread
     channel = next(filter(None, map(channel_in, titles)), None)
     is_refused = bool(label and label.kind == "avoid") or marked_kind(block.text) == "avoid"
     for sentence in _statements(block, text.lower()):
-        for mark, pattern in _MARKS.items():
+        for mark, pattern in MARK_NAMES.items():
             if found := re.search(pattern, sentence):
                 before, after = sentence[: found.start()], sentence[found.end() :]
                 limit = _limit(mark, before, after, is_refused and block.kind != "heading")
@@ -58,7 +52,7 @@ def read_rules(block: Block, label: Label | None) -> Iterator[StyleRule | Unread
 
 def _statements(block: Block, text: str) -> list[str]:
     """Its sentences. A mark that is named only by the column or the heading is put in front of them."""
-    pattern = "|".join(_MARKS.values())
+    pattern = "|".join(MARK_NAMES.values())
     if any(re.search(pattern, title.lower()) for title in block.header):
         return [f"{title}: {cell}".lower() for title, cell in zip(block.header, block.cells, strict=True)]
     heading = block.headings[-1].lower() if block.headings else ""
