@@ -1,7 +1,6 @@
 """Which checkpoint each branch is working on. That is a personal choice, so it stays in this clone."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +10,8 @@ from coherence_git.checkpoints.catalog import Checkpoint
 from coherence_git.errors import InputError
 from coherence_git.store.record import timestamp
 from coherence_git.workspace import Workspace
+
+_RENAMED = "Branch: renamed refs/heads/"
 
 
 def branch_of(workspace: Workspace) -> str:
@@ -46,10 +47,9 @@ def _names(workspace: Workspace) -> Iterator[tuple[str, str]]:
     """The branch's name and then its former ones, each with the time at which it was given up."""
     yield branch_of(workspace), timestamp(datetime.max.replace(tzinfo=UTC))
     if workspace.head.branch and workspace.head.commit:
-        options = ("--date=unix", "--format=%gd %gs", "--grep-reflog=^Branch: renamed")
-        log = workspace.repo.git.text("log", "--walk-reflogs", *options, workspace.head.branch, "--", ok=(0, 128))
-        for seconds, name in re.findall(r"@\{(\d+)\} Branch: renamed refs/heads/(\S+)", log):
-            yield name, timestamp(datetime.fromtimestamp(int(seconds) + 1, UTC))
+        for entry in workspace.repo.reflog(workspace.head.branch, action=_RENAMED):
+            name = entry.action.removeprefix(_RENAMED).partition(" ")[0]
+            yield name, timestamp(datetime.fromtimestamp(entry.time + 1, UTC))
 
 
 def named_or_current(workspace: Workspace, typed: str | None) -> Checkpoint:
@@ -61,11 +61,11 @@ def named_or_current(workspace: Workspace, typed: str | None) -> Checkpoint:
 
 
 def choose(workspace: Workspace, id: str) -> None:
+    from coherence_git.writing import replace_file
+
     with workspace.store.locked():
         choices = _read(workspace) | {branch_of(workspace): {"id": id, "time": timestamp(workspace.now())}}
-        draft = _file(workspace).with_suffix(".tmp")
-        draft.write_text(json.dumps(choices), "utf-8")
-        draft.replace(_file(workspace))
+        replace_file(_file(workspace), json.dumps(choices).encode())
 
 
 def switch(workspace: Workspace, typed: str) -> Checkpoint:

@@ -157,7 +157,7 @@ def read_codeowners(text: str) -> Callable[[str], Sequence[str]]:
     return lambda path: next((owners for spec, owners in reversed(rules) if spec.match_file(path)), [])
 
 
-def is_manifest(path: str) -> bool:
+def is_runtime_manifest(path: str) -> bool:
     names = r"requirements[^/]*\.txt|pyproject\.toml|Pipfile|Cargo\.toml|package\.json|composer\.json|go\.mod|Gemfile"
     return re.fullmatch(names, posixpath.basename(path)) is not None and not re.search(r"dev|test|lint", path)
 

@@ -251,7 +251,7 @@ def parse(text: str) -> Document:
     match = _FRONT_MATTER.match(text)
     front_matter = match[0] if match else ""
     body = text[len(front_matter) :]
-    lines = markdown.split_lines(body)
+    lines = markdown.lines_with_endings(body)
     # A rule typed straight under a line of text is an underline to Markdown, and a rule to its author.
     marks = [
         heading

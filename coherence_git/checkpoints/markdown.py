@@ -59,8 +59,8 @@ def _tokens(text: str) -> list["Token"]:
     return _parser().parse(text)
 
 
-def split_lines(text: str) -> list[str]:
-    """Lines with their endings. Unlike `str.splitlines`, only LF ends one, as for the parser and for git."""
+def lines_with_endings(text: str) -> list[str]:
+    """Unlike `str.splitlines`, only LF ends one, as for the parser and for git."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
@@ -76,7 +76,7 @@ def headings(text: str) -> list[Heading]:
 
 @lru_cache(maxsize=256)
 def entries(text: str) -> tuple[Entry, ...]:
-    lines = split_lines(text)
+    lines = lines_with_endings(text)
     tokens = _tokens(text)
     found = []
     header: tuple[str, ...] = ()

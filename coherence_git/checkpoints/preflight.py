@@ -1,11 +1,12 @@
 """What the strict pre-commit hook refuses."""
 
 from coherence_git.checkpoints.work import is_checkpoint_file
+from coherence_git.git.history import changes_staged
 from coherence_git.workspace import Workspace
 
 
 def refusals(workspace: Workspace) -> list[str]:
-    if not any(map(is_checkpoint_file, workspace.repo.git.fields("diff", "--cached", "--name-only", "-z"))):
+    if not any(is_checkpoint_file(change.path) for change in changes_staged(workspace.repo, renames=False)):
         return []
     from coherence_git.checkpoints.validation import validate_staged
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from coherence_git.checkpoints.settings import CheckpointSettings
 from coherence_git.git.repository import Repository
+from coherence_git.git.snapshot import WorktreeSnapshot
 from coherence_git.standing import Notice, Standing, Urgency
 from coherence_git.workspace import Workspace
 
@@ -56,18 +57,17 @@ def _new_triggers(workspace: Workspace, checkpoint: "Checkpoint | None") -> list
         return []
     repo, head, index = workspace.repo, workspace.head, workspace.store.index
     in_tree = _is_small(repo)
-    digest = hashlib.sha256(repr((head, settings, checkpoint and [each.key for each in checkpoint.records])).encode())
-    digest.update(repo.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"))
-    if in_tree:
-        digest.update(repo.git.run("status", "--porcelain", "--untracked-files=all", "--ignore-submodules=all"))
+    records = checkpoint and [each.key for each in checkpoint.records]
+    uncommitted = WorktreeSnapshot(repo, head.commit).uncommitted() if in_tree else []
+    scene = hashlib.sha256(repr((head, settings, records, repo.refs("refs/tags"), uncommitted)).encode()).hexdigest()
     # A file that a delta reported as uncommitted can change again with no sign of it in `git status`.
     is_telling = not (checkpoint and checkpoint.positions[-1].uncommitted)
-    if is_telling and index.recall(_LAST_SCENE, str(head.branch)) == digest.hexdigest():
+    if is_telling and index.recall(_LAST_SCENE, str(head.branch)) == scene:
         return []
     from coherence_git.checkpoints import moments
 
     triggers = moments.unheard(workspace, moments.moment(workspace, checkpoint, in_tree=in_tree))
-    index.remember(_LAST_SCENE, {str(head.branch): digest.hexdigest()})
+    index.remember(_LAST_SCENE, {str(head.branch): scene})
     return triggers
 
 

@@ -94,7 +94,7 @@ def _signals(workspace: Workspace, checkpoint: Checkpoint, done: Work) -> list[S
 
 
 def _new_dependencies(workspace: Workspace, done: Work) -> Iterator[str]:
-    for file in (each for each in done.files if divergence.is_manifest(each.path)):
+    for file in (each for each in done.files if divergence.is_runtime_manifest(each.path)):
         old, new = (divergence.dependencies(file.path, text) for text in _versions(workspace, file))
         yield from sorted(new - old)
 

@@ -17,6 +17,7 @@ from coherence_git.checkpoints.problems import InvalidCheckpoint, Problem, Repor
 from coherence_git.checkpoints.times import parse_time, stamp
 from coherence_git.checkpoints.work import is_checkpoint_file
 from coherence_git.errors import InputError
+from coherence_git.git.history import changes_staged
 from coherence_git.git.objects import ObjectStore
 from coherence_git.git.repository import Repository
 from coherence_git.reading import check_size, decode_text
@@ -60,12 +61,10 @@ def validate_blob(objects: ObjectStore, blob: str, path: str) -> tuple[Report, b
 
 def validate_staged(repo: Repository) -> list[Report]:
     """The checkpoint files that the next commit would add or change, as they are in the index."""
-    staged = repo.git.fields("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT")
-    files = ((about.split(), path) for about, path in zip(staged[::2], staged[1::2], strict=True))
     return [
-        validate_blob(repo.objects, blob, path)[0]
-        for (_, mode, _, blob, _), path in files
-        if mode.startswith("100") and is_checkpoint_file(path)
+        validate_blob(repo.objects, change.new_blob, change.path)[0]
+        for change in changes_staged(repo, renames=False)
+        if change.new_blob and is_checkpoint_file(change.path)
     ]
 
 

@@ -13,6 +13,7 @@ from coherence_git.checkpoints.document import Document
 from coherence_git.checkpoints.scoring import Check, Result
 from coherence_git.git import history
 from coherence_git.git.repository import Repository
+from coherence_git.git.searching import has_word
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot, WorktreeSnapshot
 from coherence_git.text import one_line
 
@@ -70,10 +71,7 @@ class _Facts:
 
     @cached_property
     def _past(self) -> set[str]:
-        if not self._tips:
-            return set()
-        options = ("--stdin", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--root")
-        return set(map(one_line, self._repo.git.fields("log", *options, stdin="\n".join(self._tips) + "\n")))
+        return set(map(one_line, history.paths_ever_added(self._repo, self._tips)))
 
     @cached_property
     def _messages(self) -> list[tuple[str, set[str]]]:
@@ -139,9 +137,8 @@ class _Facts:
         names = [part.rpartition(".")[2] for part in parts if part not in (*paths, "in") and re.match(r"[^\W\d]", part)]
         verdicts = [self._file(Reference(path)) for path in paths]
         if names and not any(Reference(path).is_outside for path in paths):
-            where = [f":(top,glob)**/{path}" for path in paths] or [":(top,exclude,glob)**/chk-*.md"]
-            scope = ["--untracked"] if self._repo.worktree else [self._head or "HEAD"]
-            found = self._repo.git.text("grep", "-lIFw", "-e", names[0], *scope, "--", *where, ok=(0, 1, 128))
+            commit = None if self._repo.worktree else self._head or "HEAD"
+            found = has_word(self._repo, names[0], commit, among=paths, excluding=[] if paths else ["chk-*.md"])
             verdicts.append(("verified", "") if found else ("failed", f"{names[0]} is not in the code"))
         return _worst(verdicts)
 

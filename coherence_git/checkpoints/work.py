@@ -9,6 +9,7 @@ from coherence_git.checkpoints.outline import Position
 from coherence_git.git import history
 from coherence_git.git.history import Commit, FileChange
 from coherence_git.git.repository import Head, Repository
+from coherence_git.git.snapshot import WorktreeSnapshot
 
 MAX_COMMITS = 200
 RECENT_COMMITS = 10
@@ -73,13 +74,11 @@ def position(repo: Repository, head: Head) -> Position:
 
 def tags(repo: Repository, work: Work, after: int) -> list[str]:
     """Tags on the work's commits, and annotated tags made on HEAD after a time."""
-    layout = "--format=%(refname:lstrip=2) %(creatordate:unix) %(objectname) %(*objectname)"
     ids = {commit.oid for commit in work.commits}
-    rows = (line.split(" ") for line in repo.git.text("for-each-ref", layout, "refs/tags").splitlines())
     return [
-        name
-        for name, time, oid, peeled in rows
-        if (peeled or oid) in ids or ((peeled or oid) == work.position.commit and int(time or 0) > after)
+        tag.name
+        for tag in history.list_tags(repo)
+        if tag.target in ids or (tag.target == work.position.commit and tag.time > after)
     ]
 
 
@@ -105,7 +104,7 @@ def _branch_commits(repo: Repository, head: Head) -> list[Commit]:
 
 def _trunks(repo: Repository, head: Head) -> list[str]:
     """The tips of the main lines. None when HEAD is on one itself."""
-    default = repo.git.text("symbolic-ref", "-q", "refs/remotes/origin/HEAD", ok=(0, 1, 128))
+    default = repo.symbolic_ref("refs/remotes/origin/HEAD") or ""
     names = {*_TRUNKS, default.removeprefix("refs/remotes/origin/"), repo.config.get("init.defaultbranch", "")} - {""}
     if head.branch_name in names:
         return []
@@ -154,7 +153,7 @@ def _gather(
             _touch(files, change, commit)
             latest[change.path] = change.new_blob or DELETED
     uncommitted = {}
-    for change in _uncommitted(repo) if in_tree else ():
+    for change in _uncommitted(repo, head) if in_tree else ():
         _touch(files, change, None)
         uncommitted[change.path] = latest[change.path] = change.new_blob or DELETED
     for path in reported.keys() - latest.keys():
@@ -177,21 +176,11 @@ def _touch(files: dict[str, Touched], change: FileChange, commit: Commit | None)
     files[change.path] = Touched(change.path, action, commits, commit is None, old_path, old_blob)
 
 
-def _uncommitted(repo: Repository) -> list[FileChange]:
+def _uncommitted(repo: Repository, head: Head) -> list[FileChange]:
     if repo.worktree is None:
         return []
-    options = ("--porcelain=v2", "-z", "--untracked-files=all", "--renames", "--ignore-submodules=all")
-    fields = iter(repo.git.fields("status", *options))
     changes: list[FileChange] = []
-    for line in fields:
-        if line[0] == "#":
-            continue
-        parts = line.split(" ", {"1": 8, "2": 9, "u": 10}.get(line[0], 1))
-        path = parts[-1]
-        old_path: str | None = next(fields) if line[0] == "2" else path
-        old_blob = parts[6] if line[0] in "12" else None
-        if line[0] == "?" or parts[1][0] == "A" or parts[1] == ".A":
-            old_path = old_blob = None
+    for path, old_path, old_blob, _ in WorktreeSnapshot(repo, head.commit).uncommitted():
         if not is_checkpoint_file(path) and len(changes) < MAX_UNCOMMITTED:
             blob = _fingerprint(repo, path)
             if blob or old_path:

@@ -29,13 +29,20 @@ _STATEMENT_OPTIONS = (
     click.option("--problem", metavar="TEXT", help="What is being solved."),
     click.option("--intent", metavar="TEXT", help="What this stretch of work should achieve."),
     click.option(
-        "--decision", "decisions", metavar="TEXT", multiple=True, help="A decision and its reason. Repeatable."
+        "--decision", "decisions", metavar="TEXT", multiple=True, help="A decision and its reason. May be repeated."
     ),
     click.option("--state", metavar="TEXT", help="The Current State: what works, and what does not yet."),
-    click.option("--next", "actions", metavar="TEXT", multiple=True, help="One of the Next Actions. Repeatable."),
-    click.option("--context", metavar="TEXT", multiple=True, help="A line of Technical Context. Repeatable."),
-    click.option("--rule", "rules", metavar="TEXT", multiple=True, help="A User Rule. Repeatable."),
-    click.option("--breadcrumb", "breadcrumbs", metavar="TYPE REF HINT", nargs=3, multiple=True, help="Repeatable."),
+    click.option("--next", "actions", metavar="TEXT", multiple=True, help="One of the Next Actions. May be repeated."),
+    click.option("--context", metavar="TEXT", multiple=True, help="A line of Technical Context. May be repeated."),
+    click.option("--rule", "rules", metavar="TEXT", multiple=True, help="A User Rule. May be repeated."),
+    click.option(
+        "--breadcrumb",
+        "breadcrumbs",
+        metavar="TYPE REF HINT",
+        nargs=3,
+        multiple=True,
+        help="Where to find something again. May be repeated.",
+    ),
     click.option("--file", "-F", metavar="FILE", help="Take the text from a file, or with - from standard input."),
     click.option("--edit/--no-edit", "-e", default=None, help="Open the text in your editor first."),
 )
@@ -81,7 +88,7 @@ class Held:
 
     def edit(self) -> bytes:
         """As git does it: the editor is a shell command from the user's own config or environment."""
-        editor = self.here.repo.git.text("var", "GIT_EDITOR", ok=(0, 1, 128))
+        editor = self.here.repo.editor()
         is_chosen = "core.editor" in self.here.repo.config or os.environ.keys() & {"GIT_EDITOR", "VISUAL", "EDITOR"}
         # Git's fallback is a terminal editor, which would wait for ever without one.
         if not (editor and (is_chosen or has_terminal())):

@@ -69,10 +69,10 @@ def observe_command(entity: str, dimension: str, value: float, counterpart: str,
     from coherence_git.sentinel.library import Library
     from coherence_git.sentinel.loop import Event
     from coherence_git.sentinel.report import observe
-    from coherence_git.sentinel.resolution import find_binding, parse_time, resolve
+    from coherence_git.sentinel.resolution import find_binding, require_time, resolve
 
     here = sentinel_setup.sentinel_workspace()
-    time = parse_time(at) if at else here.now()
+    time = require_time(at) if at else here.now()
     if time > here.now():
         raise InputError(f"{at} is in the future", "give the time of the observation")
     with here.write():

@@ -22,7 +22,7 @@ def lines_of_commit(repo: Repository, commit: Commit) -> ChangedLines:
 
 
 def lines_staged(repo: Repository, head: str | None) -> ChangedLines:
-    base = head or repo.git.text("hash-object", "-t", "tree", "--stdin")
+    base = head or repo.empty_tree()
     return _parse(repo.git.fields("diff-index", "--cached", "--ita-invisible-in-index", *_OPTIONS, base))
 
 

@@ -15,7 +15,7 @@ def objects_of(repo: Repository, tip: str | None) -> set[str]:
 
 
 def clear_reflog(repo: Repository, ref: str) -> None:
-    if repo.git.text("reflog", "show", "--format=%H", ref, "--", ok=(0, 128)):
+    if repo.reflog(ref, newest=1):
         repo.git.run("reflog", "expire", "--expire=all", ref)
 
 

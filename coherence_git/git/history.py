@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from coherence_git.errors import InputError
-from coherence_git.git.process import GitError
+from coherence_git.git.process import GitError, decode, pathspecs
 from coherence_git.git.repository import Repository
 
 _COMMIT_FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%B")
-_DIFF = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-ext-diff", "--no-textconv")
+_UNFILTERED = ("-r", "--no-ext-diff", "--no-textconv")
+_RAW = (*_UNFILTERED, "-z", "--raw", "--no-abbrev")
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,25 @@ class FileChange:
         return bool(self.old_path and self.new_path and self.old_path != self.new_path)
 
 
+class Tag(NamedTuple):
+    """`time` is when an annotated tag was made; for a lightweight one, its commit's time."""
+
+    name: str
+    target: str
+    time: int
+
+
+def list_tags(repo: Repository) -> list[Tag]:
+    layout = "--format=%(refname:lstrip=2) %(creatordate:unix) %(objectname) %(*objectname)"
+    rows = (line.split(" ") for line in repo.git.text("for-each-ref", layout, "refs/tags").splitlines())
+    return [Tag(name, peeled or oid, int(time or 0)) for name, time, oid, peeled in rows]
+
+
 def list_commits(repo: Repository, revisions: Iterable[str], *options: str, paths: Sequence[str] = ()) -> list[Commit]:
     """`git rev-list` with these options. Revisions go by standard input, so there may be any number."""
     layout = "--format=" + "".join(f"{field}%x00" for field in _COMMIT_FIELDS)
     command = ("rev-list", "--no-commit-header", "--encoding=UTF-8", layout, *options, "--stdin", "--")
-    fields = repo.git.fields(*command, *_literal(paths), stdin=_lines(revisions))
+    fields = repo.git.fields(*command, *pathspecs(paths), stdin=_lines(revisions))
     rows = zip(*[iter(fields)] * len(_COMMIT_FIELDS), strict=True)
     return [
         Commit(oid.strip(), tuple(parents.split()), name, email, int(authored or 0), int(committed or 0), message)
@@ -97,8 +113,12 @@ def resolve_range(repo: Repository, text: str) -> tuple[str | None, str]:
 
 def changes_between(repo: Repository, old: str | None, new: str, *, renames: bool = True) -> list[FileChange]:
     """What differs between two commits. With no `old`, every file is added."""
-    start = old or repo.git.text("hash-object", "-t", "tree", "--stdin")
-    return _diff(repo, (start, new), "", renames).get("", [])
+    return _diff(repo, "diff-tree", (old or repo.empty_tree(), new), "", renames).get("", [])
+
+
+def changes_staged(repo: Repository, *, renames: bool = True) -> list[FileChange]:
+    """What the next commit would change."""
+    return _diff(repo, "diff", ("--cached",), "", renames).get("", [])
 
 
 def changes_of(
@@ -106,18 +126,33 @@ def changes_of(
 ) -> dict[str, list[FileChange]]:
     """What each commit changed against its first parent."""
     pairs = _lines(" ".join((commit.oid, *commit.parents[:1])) for commit in commits)
-    changes = _diff(repo, ("--stdin", "--root", "--", *_literal(paths)), pairs, renames) if commits else {}
+    arguments = ("--stdin", "--root", "--", *pathspecs(paths))
+    changes = _diff(repo, "diff-tree", arguments, pairs, renames) if commits else {}
     return {commit.oid: changes.get(commit.oid, []) for commit in commits}
 
 
-def _diff(repo: Repository, arguments: Sequence[str], stdin: str, renames: bool) -> dict[str, list[FileChange]]:
+def patch_between(repo: Repository, old: str, new: str, paths: Iterable[str] = ()) -> str:
+    """A unified diff with no lines of context, of these files or of all."""
+    git = repo.git.with_environment(GIT_DIFF_OPTS="-u0")
+    options = (*_UNFILTERED, "-p", "-U0", "-M", "--inter-hunk-context=0")
+    return decode(git.run("diff-tree", *options, old, new, "--", *pathspecs(paths)))
+
+
+def paths_ever_added(repo: Repository, tips: Sequence[str]) -> list[str]:
+    options = ("--stdin", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--root")
+    return repo.git.fields("log", *options, stdin=_lines(tips)) if tips else []
+
+
+def _diff(
+    repo: Repository, command: str, arguments: Sequence[str], stdin: str, renames: bool
+) -> dict[str, list[FileChange]]:
     try:
-        fields = repo.git.fields(*_DIFF, "-l2000", "-M" if renames else "--no-renames", *arguments, stdin=stdin)
+        fields = repo.git.fields(command, *_RAW, "-l2000", "-M" if renames else "--no-renames", *arguments, stdin=stdin)
     except GitError:
         if not (renames and repo.is_partial):
             raise
         # Similarity needs blobs that were not fetched; an exact rename needs only their ids.
-        fields = repo.git.fields(*_DIFF, "-M100%", *arguments, stdin=stdin)
+        fields = repo.git.fields(command, *_RAW, "-M100%", *arguments, stdin=stdin)
     changes: dict[str, list[FileChange]] = {}
     commit = ""
     remaining = iter(fields)
@@ -133,10 +168,6 @@ def _diff(repo: Repository, arguments: Sequence[str], stdin: str, renames: bool)
         if old != new:
             changes.setdefault(commit, []).append(FileChange(*old, *new))
     return changes
-
-
-def _literal(paths: Iterable[str]) -> list[str]:
-    return [f":(top,literal){path}" for path in paths]
 
 
 def _lines(items: Iterable[str]) -> str:

@@ -62,6 +62,16 @@ def is_object_id(text: str) -> bool:
     return _FULL_ID.fullmatch(text) is not None
 
 
+def is_binary(data: bytes) -> bool:
+    """Git's own test."""
+    return b"\0" in data[:8000]
+
+
+def count_lines(data: bytes) -> int:
+    """As git counts them: only LF ends one, and the last needs no ending."""
+    return data.count(b"\n") + (bool(data) and not data.endswith(b"\n"))
+
+
 class ObjectStore(ABC):
     """Reads and writes objects without an index, a checkout or a ref."""
 

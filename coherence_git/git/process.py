@@ -1,8 +1,9 @@
 """Running the git executable, with output that a user's settings cannot change."""
 
 import os
+import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -48,6 +49,11 @@ def decode(data: bytes) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def pathspecs(paths: Iterable[str]) -> list[str]:
+    """Paths from the top of the repository, in which no character is a pattern."""
+    return [f":(top,literal){path}" for path in paths]
 
 
 def environment_outside_repository() -> dict[str, str]:
@@ -99,3 +105,7 @@ class Git:
     def fields(self, *args: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> list[str]:
         """The NUL-terminated fields of a command run with `-z`."""
         return decode(self.run(*args, stdin=encode(stdin), ok=ok)).split("\0")[:-1]
+
+    def version(self) -> tuple[int, ...]:
+        """Major and minor."""
+        return tuple(map(int, re.findall(r"\d+", self.text("version"))[:2]))

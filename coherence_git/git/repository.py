@@ -49,6 +49,12 @@ class RefUpdate(NamedTuple):
     old: str | None
 
 
+class ReflogEntry(NamedTuple):
+    commit: str
+    time: int
+    action: str
+
+
 @dataclass
 class Repository:
     git: Git
@@ -138,11 +144,21 @@ class Repository:
         identity = re.match(r"(.*) <(.*)> ", self.git.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)))
         return (identity[1], identity[2]) if identity else (os.environ.get("USER", "unknown"), "unknown@localhost")
 
+    def editor(self) -> str | None:
+        """The shell command that `git commit` would open."""
+        return self.git.text("var", "GIT_EDITOR", ok=(0, 1, 128)) or None
+
+    def hooks_folder(self) -> Path:
+        """Where git looks for hooks, after core.hooksPath."""
+        if "core.hookspath" not in self.config:
+            return self.common_dir / "hooks"
+        return Path(self.git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
+
     def head(self) -> Head:
         answer = self.git.text("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", ok=(0, 128)).split("\n")
         if len(answer) == 3:
             return Head(answer[0], None if answer[1] == "HEAD" else answer[1])
-        return Head(None, self.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)) or None)
+        return Head(None, self.symbolic_ref("HEAD"))
 
     def find_commits(self, revisions: Iterable[str]) -> dict[str, str]:
         """The commit that each revision names, in one process. Those that name none here are left out."""
@@ -169,13 +185,33 @@ class Repository:
             raise InputError(f"{revision!r} is not a commit in this repository", remedy)
         return commit
 
-    def refs(self, *patterns: str) -> dict[str, str]:
-        """Full ref names and their targets, for the patterns of `git for-each-ref`."""
-        lines = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns).splitlines()
+    def find_blob(self, abbreviated_id: str) -> str | None:
+        name = f"{abbreviated_id}^{{blob}}"
+        return self.git.offline().text("rev-parse", "-q", "--verify", name, ok=(0, 1, 128)) or None
+
+    def empty_tree(self) -> str:
+        return self.git.text("hash-object", "-t", "tree", "--stdin")
+
+    def refs(self, *patterns: str, newest: int | None = None) -> dict[str, str]:
+        """Full ref names and their targets, for the patterns of `git for-each-ref`: all, or the newest few."""
+        options = ("--sort=-committerdate", f"--count={newest}") if newest else ()
+        lines = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *options, *patterns).splitlines()
         return {name: oid for name, _, oid in (line.rpartition(" ") for line in lines)}
 
     def ref(self, name: str) -> str | None:
         return self.refs(name).get(name)
+
+    def symbolic_ref(self, name: str) -> str | None:
+        """The ref that this one points to, if it is symbolic."""
+        return self.git.text("symbolic-ref", "-q", name, ok=(0, 1, 128)) or None
+
+    def reflog(self, ref: str, *, newest: int = -1, action: str = "") -> list[ReflogEntry]:
+        """Newest first: every entry, or those whose action starts with these words."""
+        options = [f"--max-count={newest}", *([f"--grep-reflog=^{action}"] if action else [])]
+        layout = ("--date=unix", "--format=%H %gd %gs")
+        log = self.git.text("log", "--walk-reflogs", *layout, *options, ref, "--", ok=(0, 128))
+        rows = re.findall(r"^(\w+) [^ ]*@\{(\d+)\} (.*)", log, re.MULTILINE)
+        return [ReflogEntry(commit, int(time), done) for commit, time, done in rows]
 
     def update_refs(self, updates: Sequence[RefUpdate], reason: str) -> None:
         """Compare and swap. Without `start` and `commit`, git would apply input that a kill cut short."""
@@ -195,10 +231,9 @@ class Repository:
                 return folder
         return None
 
-    @property
-    def is_replaying(self) -> bool:
-        """Whether a rebase or `git am` is under way in this working tree."""
-        return (self.git_dir / "rebase-merge").is_dir() or (self.git_dir / "rebase-apply").is_dir()
+    def is_tracked(self, path: str) -> bool:
+        """Whether the index has this file, or any in this folder."""
+        return bool(self.git.fields("ls-files", "-z", "--", f":(literal){path}"))
 
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores this untracked path."""

@@ -4,9 +4,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from coherence_git.git.objects import TreeEntry
 from coherence_git.git.repository import Repository
+
+_NAMES = ("--name-only", "-z", "--no-renames", "--ignore-submodules")
+
+
+class Uncommitted(NamedTuple):
+    """A file that `git status` lists. The old side is HEAD's: None for a new file, and no blob during a conflict."""
+
+    path: str
+    old_path: str | None
+    old_blob: str | None
+    state: str
+    """Git's two letters for the index and the working tree."""
 
 
 class Snapshot(ABC):
@@ -71,6 +84,13 @@ class CommitSnapshot(Snapshot):
     def files(self) -> Mapping[str, str]:
         return self._files
 
+    def recently_changed(self, commits: int) -> list[str]:
+        """The paths that the last few commits changed, newest first, with repeats."""
+        if self.commit is None:
+            return []
+        git = self.repo.git.offline()
+        return git.fields("log", f"-{commits}", "--format=", *_NAMES, self.commit, "--", ok=(0, 128))
+
     @cached_property
     def _files(self) -> dict[str, str]:
         if self.commit is None:
@@ -117,6 +137,28 @@ class WorktreeSnapshot(Snapshot):
 
     def files(self) -> Mapping[str, str]:
         return self._files
+
+    def edited(self) -> list[str]:
+        """Tracked paths that may differ from the commit. Quicker than `uncommitted`: it looks for no new file."""
+        if self.commit is None:
+            return []
+        return self.repo.git.offline().fields("diff-index", *_NAMES, self.commit, "--", ok=(0, 128))
+
+    def uncommitted(self) -> list[Uncommitted]:
+        options = ("--porcelain=v2", "-z", "--untracked-files=all", "--renames", "--ignore-submodules=all")
+        fields = iter(self.repo.git.fields("status", *options))
+        entries = []
+        for line in fields:
+            if line[0] == "#":
+                continue
+            parts = line.split(" ", {"1": 8, "2": 9, "u": 10}.get(line[0], 1))
+            path, state = parts[-1], "??" if line[0] == "?" else parts[1]
+            old_path: str | None = next(fields) if line[0] == "2" else path
+            old_blob = parts[6] if line[0] in "12" else None
+            if state[0] in "?A" or state == ".A":
+                old_path = old_blob = None
+            entries.append(Uncommitted(path, old_path, old_blob, state))
+        return entries
 
     @cached_property
     def _staged(self) -> list[tuple[str, str, str]]:

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Sequence
 
+from coherence_git.git.process import pathspecs
 from coherence_git.git.repository import Repository
 
 
@@ -17,7 +18,7 @@ def files_added_by_signers(repo: Repository, tip: str, folders: Sequence[str], a
         log = repo.git.text(
             *(word for setting in settings for word in ("-c", setting)),
             *("log", "--format=%x00%G?", "--no-follow", *options, tip, "--"),
-            *(f":(top,literal){folder}" for folder in folders),
+            *pathspecs(folders),
         )
     commits = (entry.split("\n") for entry in log.split("\0"))
     return {path for status, *paths in commits if status == "G" for path in paths if path}

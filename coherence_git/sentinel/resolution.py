@@ -135,12 +135,12 @@ def _narrowest(policies: Sequence[Document], key: str, default: Any) -> Any:
 
 
 def consent_of(document: Document) -> Consent:
-    since, until = (parse_time(document[key]) if key in document else None for key in ("since", "until"))
+    since, until = (require_time(document[key]) if key in document else None for key in ("since", "until"))
     covered = (document.get(key, ("*",)) for key in ("dimensions", "contexts"))
     return Consent(document["granted_by"], next(covered), next(covered), since, until, document.get("withdrawn", False))
 
 
-def parse_time(text: str) -> datetime:
+def require_time(text: str) -> datetime:
     """One without a zone is in UTC."""
     try:
         time = datetime.fromisoformat(text)

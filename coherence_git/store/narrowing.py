@@ -1,12 +1,11 @@
 """Reading part of a store, for a fresh clone that has one question and no index."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from coherence_git.errors import InputError
-from coherence_git.git.process import decode
+from coherence_git.git.searching import first_line_starting
 from coherence_git.store.branch import check_format, read_record, record_changes
 from coherence_git.store.index import Index
 from coherence_git.store.record import RECORDS_FOLDER
@@ -58,10 +57,9 @@ def narrow(store: Store, is_wanted: Callable[[str], bool]) -> None:
 
 def _cited_paths(store: Store) -> Mapping[str, list[str]]:
     """Git finds one line in every finding many times faster than they can be parsed."""
-    options = ("-z", "--text", "--no-line-number", "--no-column", "--basic-regexp", "--max-count=1", "--no-textconv")
-    output = store.repo.git.run("grep", *options, "-e", "^paths: ", str(store.tip), "--", _FINDINGS, ok=(0, 1))
     cited = {}
-    for path, paths in re.findall(r"^\w+:([^\0\n]+)\0paths: (\[.*)$", decode(output), re.MULTILINE):
+    for path, paths in first_line_starting(store.repo, str(store.tip), _FINDINGS, "paths: ").items():
         with suppress(ValueError, RecursionError):
-            cited[path] = [str(each) for each in json.loads(paths)]
+            if paths.startswith("["):
+                cited[path] = [str(each) for each in json.loads(paths)]
     return cited

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from coherence_git.errors import EnvironmentFailure
+from coherence_git.git.packing import pack_loose
 from coherence_git.store.store import Store
 
 # A write leaves about ten loose objects, and git starts a `gc` in the user's own command at 6,700.
@@ -10,8 +11,8 @@ RECORDS_BETWEEN_PACKS = 150
 
 
 def pack_if_due(store: Store) -> None:
-    """Pack the store's own objects and no others. This takes none of git's locks and deletes no pack."""
-    index, repo = store.index, store.repo
+    """Pack the store's own objects and no others."""
+    index = store.index
     if store.local_tip is None or index.db.in_transaction:
         return
     packed_seq, packed_tips = index.recall("store", "packed") or (0, [])
@@ -21,8 +22,4 @@ def pack_if_due(store: Store) -> None:
     index.remember("store", {"packed": [index.last_seq(), tips]})
     # The write has succeeded, whatever becomes of this.
     with suppress(EnvironmentFailure):
-        git = repo.git.offline()
-        revisions = "".join(f"{name}\n" for name in (*tips, *(f"^{tip}" for tip in repo.find_commits(packed_tips))))
-        options = ("--quiet", "--revs", "--unpacked", "--incremental", "--local", "--non-empty", "--delta-base-offset")
-        if git.text("pack-objects", *options, str(repo.objects_dir / "pack" / "pack"), stdin=revisions):
-            git.run("prune-packed", "--quiet")
+        pack_loose(store.repo, tips, packed_tips)
