@@ -108,7 +108,9 @@ def _entry(checkpoint: Checkpoint, chosen: Checkpoint | None) -> dict[str, Any]:
 
 
 @checkpoint.command("list", example="checkpoint list --status active")
-@click.option("--status", type=click.Choice(["active", "archived", "all"]), default="all", show_default=True)
+@click.option(
+    "--status", type=click.Choice(["active", "archived", "all"]), default="all", show_default=True, help="Which ones."
+)
 def list_(status: str) -> None:
     """List checkpoints, oldest first. A star marks the branch's current one."""
     here = workspace(quick=True)

@@ -110,8 +110,17 @@ def _create(
 @optional_id
 @click.option("--summary", "-m", metavar="TEXT", default="", help="What changed. The default comes from the commits.")
 @statement_options
-@click.option("--done", metavar="ACTION", multiple=True, help="Tick a next action, by number or words. Repeatable.")
-@click.option("--transition", "transitions", metavar="ITEM BEFORE AFTER", nargs=3, multiple=True, help="Repeatable.")
+@click.option(
+    "--done", metavar="ACTION", multiple=True, help="Tick a next action, by number or words. May be repeated."
+)
+@click.option(
+    "--transition",
+    "transitions",
+    metavar="ITEM BEFORE AFTER",
+    nargs=3,
+    multiple=True,
+    help="Something whose status changed. May be repeated.",
+)
 def delta(
     id: str | None,
     summary: str,

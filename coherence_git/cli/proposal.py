@@ -82,7 +82,14 @@ def reject(id: str, reason: str) -> None:
 
 @proposal.command("modify", stores_text=True, example='proposal modify p-3f9a --set "band=[0, 600]"')
 @_proposal_id
-@click.option("--set", "settings", multiple=True, required=True, metavar="KEY=VALUE", help="May be repeated.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    required=True,
+    metavar="KEY=VALUE",
+    help="A field and its new value. May be repeated.",
+)
 def modify(id: str, settings: tuple[str, ...]) -> None:
     """Change what a proposal would do. It stays open."""
     here, kinds = workspace(quick=True), _kinds()
