@@ -41,7 +41,12 @@ for _command in sentinel_setup.COMMANDS:
 @click.option("--band", type=(float, float), required=True, metavar="LOW HIGH", help="The tolerance, edges included.")
 @click.option("--boundary", type=_Edge(), nargs=2, metavar="LOW HIGH", help="Where the boundaries begin, or `none`.")
 @click.option("--scale", type=_Edge(), nargs=2, metavar="LOW HIGH", help="The possible values, or `none`.")
-@click.option("--outside", type=click.Choice(["low", "high"]), multiple=True, help="An edge that is outside the band.")
+@click.option(
+    "--outside",
+    type=click.Choice(["low", "high"]),
+    multiple=True,
+    help="An edge that is outside the band. May be repeated.",
+)
 @click.option("--observed", type=float, required=True, metavar="N", help="The reading.")
 def assess_command(target: float, band: Any, boundary: Any, scale: Any, outside: Any, observed: float) -> None:
     """Compare one number with a target, a band and boundaries. It needs no repository."""
@@ -133,7 +138,7 @@ def explain_command(name: str) -> None:
 @click.argument("commits", metavar="[BASE..HEAD]", required=False)
 @click.option("--message", metavar="FILE", help="The staged commit's message, for its trailers.")
 def preflight(commits: str | None, message: str | None) -> None:
-    """Check the staged commit, or a range. Exit 1 if an Actor's is refused."""
+    """Check the staged commit, or a range. Exits 1 if an Actor's is refused."""
     from coherence_git.git.history import resolve_range
     from coherence_git.reading import read_text
     from coherence_git.watch.preflight import check_range, check_staged

@@ -51,10 +51,22 @@ def terms_json(terms: Terms) -> dict[str, Any]:
 )
 @click.argument("entity", required=False)
 @click.option("--preset", type=click.Choice(_PRESETS), help="The default: coding-agent with a name, else repository.")
-@click.option("--email", "emails", multiple=True, help="An author address that only it uses.")
-@click.option("--trailer", "trailers", multiple=True, metavar="KEY[: VALUE]", help="A trailer that marks its commits.")
-@click.option("--env", "environment", multiple=True, metavar="NAME[=VALUE]", help="A variable set while it commits.")
-@click.option("--allow", "allowed", multiple=True, metavar="PATTERN", help="Paths that it may change.")
+@click.option("--email", "emails", multiple=True, help="An author address that only it uses. May be repeated.")
+@click.option(
+    "--trailer",
+    "trailers",
+    multiple=True,
+    metavar="KEY[: VALUE]",
+    help="A trailer that marks its commits. May be repeated.",
+)
+@click.option(
+    "--env",
+    "environment",
+    multiple=True,
+    metavar="NAME[=VALUE]",
+    help="A variable set while it commits. May be repeated.",
+)
+@click.option("--allow", "allowed", multiple=True, metavar="PATTERN", help="Paths that it may change. May be repeated.")
 @click.option("--up-to", type=_RUNGS, metavar="RUNG", help="The most forceful automatic response.")
 @click.option("--private", is_flag=True, help="Keep its readings in this clone.")
 def bind(
@@ -142,8 +154,8 @@ def show(name: str | None) -> None:
 @click.argument("entity")
 @click.option("--grant", is_flag=True, help="Give it again after a withdrawal.")
 @click.option("--withdraw", is_flag=True, help="Stop collection, and erase the private readings.")
-@click.option("--dimension", "dimensions", multiple=True, help="Cover only these. `*` is all.")
-@click.option("--context", "contexts", multiple=True, help="Cover only these. `*` is all.")
+@click.option("--dimension", "dimensions", multiple=True, help="Cover only this one; `*` is all. May be repeated.")
+@click.option("--context", "contexts", multiple=True, help="Cover only this one; `*` is all. May be repeated.")
 @click.option("--since", metavar="TIME", help="When it begins.")
 @click.option("--until", metavar="TIME", help="When it ends.")
 @click.option("--up-to", type=_RUNGS, metavar="RUNG", help="The most forceful response. `record` turns feedback off.")
