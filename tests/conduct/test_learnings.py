@@ -22,6 +22,14 @@ def test_each_verdict_compares_before_and_after(repo):
     assert len(repo.note(kind="verification")) == 2
 
 
+def test_a_tone_that_cannot_be_measured_is_not_taken_for_no_occasion(repo):
+    repo.run("learning", "add", "Use a casual tone in WhatsApp")
+    assert verdicts(repo)[0]["status"] == "no occasion yet"
+    repo.commit({"whatsapp/a.md": "Buenos días, le enviamos los pedidos de la semana para su revisión.\n"})
+    [verdict] = verdicts(repo)
+    assert (verdict["status"], "not in English" in verdict["problem"]) == ("not checkable", True)
+
+
 def test_old_evidence_does_not_climb_even_after_a_rewrite(repo):
     repo.run("learning", "add", "No debugging", "--forbid", r"breakpoint\(")
     repo.commit({"src/a.py": "breakpoint()\n"})

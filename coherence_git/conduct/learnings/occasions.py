@@ -85,8 +85,17 @@ def occasion_at(piece: Piece, followed: bool, line: int | None = None) -> Occasi
 def occasions(check: Check, work: Work, client: Client) -> list[Occasion]:
     if check.kind == "together":
         return list(_together(check, work))
-    judged = (_judge(check, piece) for piece in _pieces(check, work, client))
+    judged = (_judge(check, piece) for piece in pieces_in_scope(check, work, client))
     return [occasion for occasion in judged if occasion]
+
+
+def pieces_in_scope(check: Check, work: Work, client: Client) -> Iterator[Piece]:
+    for piece in _pieces(check, work, client):
+        if check.field:
+            labelled = (n for n, text in piece.lines if text.lower().lstrip("*_#->` ").startswith(check.field))
+            piece = replace(piece, numbers=tuple(labelled))
+        if piece.numbers and check.channel.lower() in f"{piece.channel or ''} {piece.path or ''}".lower():
+            yield piece
 
 
 def _together(check: Check, work: Work) -> Iterator[Occasion]:
@@ -118,13 +127,6 @@ def _pieces(check: Check, work: Work, client: Client) -> Iterator[Piece]:
 
 
 def _judge(check: Check, piece: Piece) -> Occasion | None:
-    if check.channel and check.channel.lower() not in f"{piece.channel or ''} {piece.path or ''}".lower():
-        return None
-    if check.field:
-        labelled = (n for n, text in piece.lines if text.lower().lstrip("*_#->` ").startswith(check.field))
-        piece = replace(piece, numbers=tuple(labelled))
-    if not piece.numbers:
-        return None
     if check.kind in ("casual", "formal"):
         formality = strength_of(FORMALITY, piece)
         is_formal = formality is not None and formality > (check.limit or FORMAL_FROM)

@@ -11,7 +11,7 @@ from coherence_git.conduct.content import read_window
 from coherence_git.conduct.documents import every_client
 from coherence_git.conduct.learnings import ladder
 from coherence_git.conduct.learnings.catalog import RUNGS, Learning, learning_record, list_learnings
-from coherence_git.conduct.learnings.occasions import Occasion, Work, occasions
+from coherence_git.conduct.learnings.occasions import Occasion, Work, occasions, pieces_in_scope
 from coherence_git.conduct.notify import notify
 from coherence_git.errors import InputError
 from coherence_git.git.history import list_ids, read_commit
@@ -126,14 +126,20 @@ def _verdict(workspace: Workspace, learning: Learning, client: Client, works: Se
     known = set(list_ids(workspace.repo, [since], f"--max-age={logged - 1}")) if since else set()
     before: list[Occasion] = []
     after: list[Occasion] = []
+    later: list[Work] = []
     try:
         for work in works:
             assert work.commit
             if work.commit.author_time >= logged - DAYS_BEFORE * 86400:
                 is_after = work.commit.author_time >= logged and work.commit.oid not in known
                 (after if is_after else before).extend(occasions(learning.check, work, client))
+                later += [work] * is_after
     except InputError as error:
         return Verdict(learning, "not checkable", learning.rung, problem=str(error))
+    is_unjudged_tone = learning.check.kind in ("casual", "formal") and not (after or learning.verifications)
+    if is_unjudged_tone and any(any(pieces_in_scope(learning.check, work, client)) for work in later):
+        problem = "its tone is not measured: what was written since is too short, or not in English"
+        return Verdict(learning, "not checkable", learning.rung, problem=problem)
     # Every commit has a message. One that lacks a word shows nothing, unless messages are where the word was used.
     if learning.check.place == "content" and all(one.path or one.followed for one in (*before, *after)):
         before, after = ([one for one in found if one.path] for found in (before, after))
