@@ -13,7 +13,7 @@ from coherence_git.cli.question import question_lines
 from coherence_git.errors import InputError
 from coherence_git.git.history import read_commit
 from coherence_git.questions.queue import Queue
-from coherence_git.store.notes import note_line
+from coherence_git.store.notes import note_line, note_lines
 from coherence_git.store.record import Record, to_json
 from coherence_git.text import one_line
 from coherence_git.understanding.checking import check_findings
@@ -63,8 +63,11 @@ def show(name: str, raw: bool) -> None:
 def _show_commit(here: Workspace, oid: str) -> None:
     """Unlike its note, this is not capped."""
     index = here.store.index
-    clauses = "WHERE source = ? AND noted = 1 ORDER BY time, kind, key"
-    notes = [note_line(r) for source in (*index.rewritten_from(oid), oid) for r in index.select(clauses, (source,))]
+    notes = note_lines(index, oid)
+    if notes and notes[-1]["kind"] == "more":
+        clauses = "WHERE source = ? AND noted = 1 ORDER BY time, kind, key"
+        sources = (*index.rewritten_from(oid), oid)
+        notes = [note_line(record) for source in sources for record in index.select(clauses, (source,))]
     commit = read_commit(here.repo, oid)
     emit(commit_json(commit, notes), [*commit_lines(commit, notes), *([] if notes else ["  Nothing is recorded."])])
 

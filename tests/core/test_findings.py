@@ -140,3 +140,10 @@ def test_an_accent_is_the_same_however_it_is_composed(repo):
         for word in ("caf\u00e9", "cafe\u0301")
     }
     assert len(ids) == 1
+
+
+def test_show_and_log_list_a_commits_records_in_the_order_of_its_note(repo):
+    repo.commit({"src/parser.py": numbered(150)})
+    repo.add_finding("src/parser.py:3", options=("--answers", repo.questions("drift")[0]["id"]))
+
+    assert repo.json("show", "HEAD")["notes"] == repo.json("log")["commits"][0]["notes"] == repo.note()
