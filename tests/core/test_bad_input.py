@@ -39,6 +39,8 @@ def test_before_init(project):
             ".coherence.yaml:3: drift.percent: 'lots' is not of type 'number'",
         ),
         ("drift:\n  percent: .nan\n", ".coherence.yaml:2: invalid YAML (.nan is not a number)"),
+        ("surface: {sources: .}\n", "'.' is not a folder below the top"),
+        ("surface: {sources: ../notes}\n", "is not a folder below the top"),
         ("drift: {}\ndrift: {}\n", "given twice"),
         ("- drift\n", "not a mapping"),
         ("drift: !!python/object/apply:os.system [true]\n", "invalid YAML"),
@@ -46,7 +48,7 @@ def test_before_init(project):
         (ALIASES, "past the limit"),
         ("#" * 300_000, "limit of 256 KiB"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_bad_settings_are_named_and_nothing_is_written(repo, text, cause):
     tip = repo.data_tip
