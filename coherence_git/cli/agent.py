@@ -83,7 +83,7 @@ def hook() -> None:
     "--repository",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     default=".",
-    help="A folder of the repository to serve; this one by default.",
+    help="A folder of the repository to serve.  [default: this one]",
 )
 def mcp(repository: Path) -> None:
     """Serve the repository's memory to an agent, over standard input and output."""

@@ -14,7 +14,7 @@ from coherence_git.cli.output import emit
     type=click.IntRange(1, 10**9),
     default=DEFAULT_BUDGET,
     metavar="CHARS",
-    help=f"The most characters to print; {DEFAULT_BUDGET:,} by default.",
+    help=f"The most characters to print.  [default: {DEFAULT_BUDGET}]",
 )
 def brief_command(places: tuple[str, ...], budget: int) -> None:
     """Sum up what is known, for somebody starting work.

@@ -23,7 +23,9 @@ from coherence_git.understanding.findings import find_finding, live_findings
 @click.option("--at", metavar="REV", help="Check at this commit, not at HEAD.")
 @click.option("--worktree", is_flag=True, help="Check the working tree, uncommitted edits included.")
 @click.option(
+    "-n",
     "--limit",
+    metavar="N",
     type=click.IntRange(min=0),
     default=100,
     show_default=True,

@@ -36,12 +36,20 @@ def finding() -> None:
     example='finding add --summary "Retries stop after three attempts" --claim "The limit is MAX_TRIES" net.py:12\n'
     "finding add --file findings.jsonl",
 )
-@click.option("--summary", help="The finding, in one sentence.")
+@click.option("-m", "--summary", help="The finding, in one sentence.")
 @click.option("--answers", metavar="ID", shell_complete=ids_of("question"), help="The question that it answers.")
 @click.option("--supersedes", metavar="ID", shell_complete=ids_of("finding"), help="An older finding that it replaces.")
 @click.option("--status", type=click.Choice(_GIVEN_STATUSES), help="Only a complete finding settles its question.")
-@click.option("--sub-question", "sub_questions", multiple=True, metavar="TEXT", help="A question that it raises.")
-@click.option("--file", type=click.Path(allow_dash=True, readable=False), help="Read findings as JSON, or JSON Lines.")
+@click.option(
+    "--sub-question", "sub_questions", multiple=True, metavar="TEXT", help="A question that it raises. May be repeated."
+)
+@click.option(
+    "-F",
+    "--file",
+    metavar="FILE",
+    type=click.Path(allow_dash=True, readable=False),
+    help="Read findings as JSON, or JSON Lines.",
+)
 @click.option("--at", metavar="REV", help="Read the cited lines at this commit, and note the finding there.")
 @click.option("--allow-ignored", is_flag=True, help="Cite files that git ignores.")
 def add(words: tuple[str, ...], file: str | None, at: str | None, allow_ignored: bool, **fields: Any) -> None:
@@ -95,7 +103,7 @@ def _added_lines(stored: Sequence[Stored]) -> Iterator[Line]:
     "--status",
     type=click.Choice([*_GIVEN_STATUSES, "unverified", "retracted", "superseded", "all"]),
     default="all",
-    help="Which ones; all by default.",
+    help="Which ones.  [default: all]",
 )
 def list_findings(status: str) -> None:
     """List findings, oldest first. `check` says whether they still hold."""
@@ -113,7 +121,9 @@ def _line(found: Finding) -> Line:
 @finding.command("confirm", stores_text=True, example='finding confirm f-7k2m --reason "Only renamed a variable"')
 @click.argument("id", shell_complete=ids_of("finding"))
 @click.option("--reason", help="Why it still holds. Needed when the cited text has changed.")
-@click.option("--replace", nargs=2, multiple=True, metavar="OLD NEW", help="Cite NEW in the place of OLD.")
+@click.option(
+    "--replace", nargs=2, multiple=True, metavar="OLD NEW", help="Cite NEW in the place of OLD. May be repeated."
+)
 def confirm(id: str, reason: str | None, replace: tuple[tuple[str, str], ...]) -> None:
     """Say that a finding still holds, and pin it to the code as it is now."""
     here = workspace(quick=True)

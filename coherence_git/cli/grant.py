@@ -45,8 +45,15 @@ def file_issue(id: str) -> None:
     "commit-doc", stores_text=True, example='grant commit-doc README.md --file new.md --summary "Fix a path"'
 )
 @click.argument("path")
-@click.option("--file", required=True, type=click.Path(allow_dash=True, readable=False), help="The new content.")
-@click.option("--summary", required=True, help="The commit's message.")
+@click.option(
+    "-F",
+    "--file",
+    metavar="FILE",
+    required=True,
+    type=click.Path(allow_dash=True, readable=False),
+    help="The new content.",
+)
+@click.option("-m", "--summary", required=True, help="The commit's message.")
 @click.option("--finding", metavar="ID", shell_complete=ids_of("finding"), help="The finding behind the change.")
 def commit_doc(path: str, file: str, summary: str, finding: str | None) -> None:
     """Commit a document on a side branch. Your working tree and HEAD stay as they are."""

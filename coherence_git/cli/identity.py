@@ -40,8 +40,10 @@ def traits(file: str) -> None:
 @identity.command("check", example="identity check\nidentity check --author build-bot\nidentity check memory/*.md")
 @click.argument("logs", nargs=-1, type=_FILE, metavar="[LOG]...")
 @click.option("--client", metavar="NAME", help="Only this client.")
-@click.option("--author", "authors", multiple=True, metavar="TEXT", help="Part of the agent's name or address.")
-@click.option("--days", type=click.IntRange(1, 3660), help="How far back to look.  [default: 30]")
+@click.option(
+    "--author", "authors", multiple=True, metavar="TEXT", help="Part of the agent's name or address. May be repeated."
+)
+@click.option("--days", type=click.IntRange(1, 3660), metavar="N", help="How far back to look.  [default: 30]")
 @click.option("--no-judge", is_flag=True, help="Do not run the command in git config coherence.judge.")
 def check(
     logs: tuple[str, ...], client: str | None, authors: tuple[str, ...], days: int | None, no_judge: bool

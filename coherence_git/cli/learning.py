@@ -24,7 +24,13 @@ _CHECK_OPTIONS = (
     click.option("--forbid", metavar="PATTERN", help="A regular expression that must not be added."),
     click.option("--require", metavar="PATTERN", help="One that each changed file, or each message, must hold."),
     click.option("--path", "paths", multiple=True, metavar="GLOB", help="Where it holds. May be repeated."),
-    click.option("--with", "partners", multiple=True, metavar="GLOB", help="What must change whenever --path does."),
+    click.option(
+        "--with",
+        "partners",
+        multiple=True,
+        metavar="GLOB",
+        help="What must change whenever --path does. May be repeated.",
+    ),
     click.option("--messages", is_flag=True, help="It is about commit messages."),
     click.option("--subjects", is_flag=True, help="It is about their first lines."),
 )

@@ -15,7 +15,7 @@ from coherence_git.text import one_line
 
 @command("log", example="log main..HEAD")
 @click.argument("range_", metavar="[RANGE]", required=False)
-@click.option("-n", "--limit", type=click.IntRange(min=1), help="Show at most this many commits.")
+@click.option("-n", "--limit", type=click.IntRange(min=1), metavar="N", help="Show at most this many commits.")
 def log(range_: str | None, limit: int | None) -> None:
     """List the commits that have records, newest first."""
     here = workspace(quick=True)

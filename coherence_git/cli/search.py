@@ -17,7 +17,9 @@ from coherence_git.text import listed, one_line
     context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
 )
 @click.argument("words", nargs=-1, required=True, metavar="TEXT...")
-@click.option("--limit", type=click.IntRange(1, 10_000), default=DEFAULT_LIMIT, metavar="N", help="The most hits.")
+@click.option(
+    "-n", "--limit", type=click.IntRange(1, 10_000), default=DEFAULT_LIMIT, metavar="N", help="The most hits."
+)
 @click.option(
     "--meaning/--no-meaning",
     default=None,

@@ -21,7 +21,7 @@ def source() -> None:
 
 @source.command("add", stores_text=True, example="source add meeting.md\nsource add - --name standup.txt")
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
-@click.option("--name", help="What to call it. The file's name by default.")
+@click.option("--name", help="What to call it.  [default: the file's name]")
 @click.option("--allow-ignored", is_flag=True, help="Store a file that git ignores.")
 def add(file: str, name: str | None, allow_ignored: bool) -> None:
     """Keep a copy of a file, and queue a question about it."""

@@ -100,9 +100,9 @@ def measure(texts: Sequence[str], from_stdin: bool) -> None:
 @voice.command("check", stores_text=True, example="voice check\nvoice check --client bakery --days 30")
 @click.argument("files", nargs=-1, type=_FILE, metavar="[FILE]...")
 @click.option("--client", metavar="NAME", help="Check only this client.")
-@click.option("--days", type=click.IntRange(1, 3660), metavar="N", help="How far back to look. 7 by default.")
-@click.option("--range", "commits", metavar="BASE..TIP", help="Check these commits, whatever their age.")
-@click.option("--dry-run", is_flag=True, help="Record nothing, and tell nobody.")
+@click.option("--days", type=click.IntRange(1, 3660), metavar="N", help="How far back to look.  [default: 7]")
+@click.option("--range", "commits", metavar="BASE..HEAD", help="Check these commits, whatever their age.")
+@click.option("-n", "--dry-run", is_flag=True, help="Record nothing, and tell nobody.")
 @_NO_JUDGE
 def check(
     files: tuple[str, ...], client: str | None, days: int | None, commits: str | None, dry_run: bool, no_judge: bool
