@@ -1,6 +1,7 @@
-"""Writing into a user's folder, on a command that says so."""
+"""Writing files: whole or not at all, and only inside the folder that was meant."""
 
 import codecs
+import os
 from pathlib import Path
 
 from coherence_git.errors import InputError
@@ -16,15 +17,15 @@ def path_inside(folder: Path, relative: str) -> Path:
     return file
 
 
-def replace_file(file: Path, data: bytes) -> None:
-    """All or nothing, keeping the file's mode."""
+def replace_file(file: Path, data: bytes, mode: int | None = None) -> None:
+    """By a rename, so that no reader sees half of it. With no mode given, the file keeps its own."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name[:100]}.new")
+    draft = file.with_name(f".{file.name[:100]}.{os.getpid()}.new")
     draft.unlink(missing_ok=True)
     try:
         draft.write_bytes(data)
-        if file.exists():
-            draft.chmod(file.stat().st_mode)
+        if mode or file.exists():
+            draft.chmod(mode or file.stat().st_mode)
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)

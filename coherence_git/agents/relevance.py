@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
 from coherence_git.git.process import encode
+from coherence_git.git.snapshot import CommitSnapshot, WorktreeSnapshot
 from coherence_git.store.index import Index
 from coherence_git.workspace import Workspace
 
@@ -33,11 +34,9 @@ def paths_in_progress(workspace: Workspace, planned: Sequence[str]) -> list[str]
     repo, commit = workspace.repo, workspace.head.commit
     if commit is None:
         return list(planned)
-    options = ("--name-only", "-z", "--no-renames", "--ignore-submodules")
-    git = repo.git.offline()
-    edited = git.fields("diff-index", *options, commit, "--", ok=(0, 128)) if repo.worktree else []
+    edited = WorktreeSnapshot(repo, commit).edited() if repo.worktree else []
     logged, recent = workspace.store.index.recall("brief", "recent paths") or (None, [])
     if logged != commit:
-        recent = git.fields("log", f"-{_RECENT_COMMITS}", "--format=", *options, commit, "--", ok=(0, 128))
+        recent = CommitSnapshot(repo, commit).recently_changed(_RECENT_COMMITS)
         workspace.store.index.remember("brief", {"recent paths": (commit, recent[:_MAX_PATHS])})
     return [path for path in dict.fromkeys([*edited, *planned, *recent[:_MAX_PATHS]]) if path][:_MAX_PATHS]

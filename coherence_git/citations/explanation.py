@@ -10,6 +10,7 @@ from coherence_git.citations.pin import Lines, Pin
 from coherence_git.citations.tracking.model import split_lines
 from coherence_git.citations.verdicts import Judge, Verdict
 from coherence_git.git.history import Commit, merge_base
+from coherence_git.git.objects import is_binary
 from coherence_git.git.snapshot import WorktreeSnapshot
 
 MAX_DIFF_LINES = 60
@@ -62,7 +63,7 @@ def cited_text(judge: Judge, pin: Pin) -> Sequence[str]:
 
 
 def _slice(data: bytes | None, lines: Lines | None) -> list[str]:
-    text = split_lines(data) if data and b"\0" not in data[:8000] else []
+    text = split_lines(data) if data and not is_binary(data) else []
     return text[lines[0] - 1 : lines[1]] if lines else text
 
 

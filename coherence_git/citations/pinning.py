@@ -9,6 +9,7 @@ from coherence_git.citations.links import open_link
 from coherence_git.citations.pin import Lines, Pin, join_citation, split_citation, text_digest
 from coherence_git.citations.tracking.model import CONTEXT_LINES, count_twins, occurrences, split_lines
 from coherence_git.errors import InputError
+from coherence_git.git.objects import is_binary
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot, WorktreeSnapshot
 from coherence_git.reading import MIB, check_size
 from coherence_git.store.secrets import looks_secret, refuse_secret_lines
@@ -125,7 +126,7 @@ class Pinner:
             raise InputError(f"{path} is not a file in {where}", "check the path; a symbolic link cannot be cited")
         if is_worktree and not (self._allow_ignored or self._committed.blob_id(path) or path in self._snapshot.files()):
             raise InputError(f"{path} is ignored by git, or in a submodule", "pass --allow-ignored to store its lines")
-        return self._repo.objects.blob_id(data), None if b"\0" in data[:8000] else split_lines(data)
+        return self._repo.objects.blob_id(data), None if is_binary(data) else split_lines(data)
 
 
 def _cited(text: Sequence[str], lines: Lines | None, name: str) -> Sequence[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from coherence_git.errors import InputError
-from coherence_git.git.history import changes_between
+from coherence_git.git.history import changes_staged
 from coherence_git.store.record import Record
 from coherence_git.text import one_line
 from coherence_git.workspace import Workspace
@@ -42,7 +42,7 @@ def _refusals(workspace: Workspace, message: str | None) -> Iterator[str]:
     from coherence_git.conduct.learnings.checks import Check
     from coherence_git.conduct.learnings.occasions import Work, occasions
 
-    work = Work(repo, changes_between(repo, workspace.head.commit, repo.git.text("write-tree")), message or "")
+    work = Work(repo, changes_staged(repo), message or "")
     clients = {client.name: client for client in every_client(workspace)}
     for guard in (guard for guard in in_force if guard["client"] in clients):
         check = Check.from_stored(guard["check"])

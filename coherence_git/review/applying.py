@@ -85,10 +85,8 @@ class Patched:
             raise Mismatch(f"{patch.old_path} is another version")
         if patch.new_path is None:
             return b""
-        if re.fullmatch("[0-9a-f]+", new_blob):
-            found = self._repo.git.offline().text("rev-parse", "-q", "--verify", f"{new_blob}^{{blob}}", ok=(0, 1, 128))
-            if found:
-                return self._repo.objects.require(found)
+        if re.fullmatch("[0-9a-f]+", new_blob) and (found := self._repo.find_blob(new_blob)):
+            return self._repo.objects.require(found)
         self.opaque.append(patch.new_path)
         return b"\0" + encode(new_blob)
 

@@ -5,15 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from coherence_git.citations.pin import Lines
-from coherence_git.git.history import Commit, FileChange, changes_between, changes_of, list_commits
-from coherence_git.git.process import decode
+from coherence_git.git.history import Commit, FileChange, changes_between, changes_of, list_commits, patch_between
+from coherence_git.git.objects import count_lines
 from coherence_git.review.ends import Ends
 from coherence_git.review.patches import Hunk, read_series
 from coherence_git.settings import Settings
-from coherence_git.understanding.surface import count_lines
 from coherence_git.workspace import Workspace
 
-_PATCH = ("diff-tree", "-r", "-p", "-U0", "-M", "--no-ext-diff", "--no-textconv", "--inter-hunk-context=0")
 # Any more might not fit on a command line.
 _MAX_PATH_FILTER = 500
 
@@ -98,9 +96,8 @@ class Change:
         wanted = _paths_of(file for file in map(self._by_path.get, unread) if file and file.new_path)
         if not wanted:
             return
-        literal = [f":(top,literal){path}" for path in wanted] if len(wanted) <= _MAX_PATH_FILTER else []
-        git = self.repo.git.with_environment(GIT_DIFF_OPTS="-u0")
-        text = decode(git.run(*_PATCH, self.ends.base, self.ends.tip, "--", *literal))
+        only = wanted if len(wanted) <= _MAX_PATH_FILTER else ()
+        text = patch_between(self.repo, self.ends.base, self.ends.tip, only)
         for patch in (patch for patches in read_series(text, "git's diff") for patch in patches):
             if patch.new_path in wanted and patch.new_path:
                 length = max(count_lines(self.after.snapshot.read(patch.new_path) or b""), 1)

@@ -107,14 +107,14 @@ def _git_patch(section: str, name: str) -> Iterator[FilePatch]:
         return  # A link or a submodule.
     _, style, names = first_line.split(" ", 2)
     is_combined = style != "--git"
-    path = _unquoted(names) if is_combined else _common_path(names)
+    path = _unquoted_path(names) if is_combined else _common_path(names)
     old, new = (fields.get(f"rename {end}") or fields.get(f"copy {end}") for end in ("from", "to"))
     is_plain = not (path or old)
     if is_plain:
         old, new = fields.get("---"), fields.get("+++")
         if not (old and new):
             raise InputError(f"{name}: cannot tell which file `{first_line}` is about", "make the diff with `git diff`")
-    old, new = (_unquoted(given.partition("\t")[0]) if given else path for given in (old, new))
+    old, new = (_unquoted_path(given.partition("\t")[0]) if given else path for given in (old, new))
     text = _against_first_parent("".join(body)) if is_combined else "".join(body)
     files = _parse(f"--- a\n+++ b\n{text}", f"{name}, at {new}") if text else []
     old_blobs, _, new_blob = fields.get("index", "").partition(" ")[0].partition("..")
@@ -135,7 +135,7 @@ def _git_patch(section: str, name: str) -> Iterator[FilePatch]:
 def _common_path(names: str) -> str | None:
     """The path in `a/PATH b/PATH`, whatever the prefixes and however many spaces it holds."""
     for space in re.finditer(" ", names):
-        old, new = _unquoted(names[: space.start()]), _unquoted(names[space.end() :])
+        old, new = _unquoted_path(names[: space.start()]), _unquoted_path(names[space.end() :])
         if old == new:
             return old
         if "/" in old and old.partition("/")[2] == new.partition("/")[2]:
@@ -143,7 +143,7 @@ def _common_path(names: str) -> str | None:
     return None
 
 
-def _unquoted(path: str) -> str:
+def _unquoted_path(path: str) -> str:
     if not re.fullmatch(r'"([^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7]{2})*"', path):
         return path
     return decode(encode(path[1:-1]).decode("unicode_escape").encode("latin-1"))
@@ -167,7 +167,7 @@ def _against_first_parent(body: str) -> str:
 def _plain(text: str, name: str) -> list[FilePatch]:
     def path(given: str, time: str | None, is_empty: bool) -> str | None:
         # `diff -N` dates a file that is not there to the epoch.
-        return None if given == _NO_FILE or (is_empty and (time or "").startswith(_EPOCH)) else _unquoted(given)
+        return None if given == _NO_FILE or (is_empty and (time or "").startswith(_EPOCH)) else _unquoted_path(given)
 
     return [
         FilePatch(

@@ -5,16 +5,15 @@ system sees them through an ordinary snapshot, and the repository gains no objec
 """
 
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 from coherence_git.errors import InputError
 from coherence_git.git.history import changes_between, list_ids, read_commit
 from coherence_git.git.objects import NewCommit, Signature
 from coherence_git.git.repository import Repository
+from coherence_git.git.scratch import throwaway_objects
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.review.applying import Mismatch, Patched
 from coherence_git.review.ends import Ends
@@ -88,15 +87,8 @@ def _commit_before(repo: Repository, tip: str, files: Mapping[str, bytes | None]
 
 @contextmanager
 def _quarantine(workspace: Workspace) -> Iterator[Workspace]:
-    repo = workspace.repo
-    with tempfile.TemporaryDirectory(prefix="coherence-review-") as folder:
-        objects = Path(folder)
-        for name in ("info", "pack"):
-            (objects / name).mkdir()
-        (objects / "info" / "alternates").write_bytes(bytes(repo.objects_dir) + b"\n")
-        scratch = replace(repo, git=repo.git.with_environment(GIT_OBJECT_DIRECTORY=folder), objects_dir=objects)
-        with Workspace(scratch, render_views, workspace.now) as opened:
-            yield opened
+    with throwaway_objects(workspace.repo) as scratch, Workspace(scratch, render_views, workspace.now) as opened:
+        yield opened
 
 
 def _commit(repo: Repository, parent: str, files: Mapping[str, bytes | None], subject: str) -> str:

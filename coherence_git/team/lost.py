@@ -3,7 +3,7 @@
 import re
 
 from coherence_git.git.objects import NewCommit
-from coherence_git.git.process import decode
+from coherence_git.git.recovering import dangling_commits, every_patch
 from coherence_git.store.record import RECORDS_FOLDER, Record
 from coherence_git.team.merge import compare, files_added, rebuild
 from coherence_git.team.purged import purges_in
@@ -21,7 +21,7 @@ def lost_records(workspace: Workspace) -> dict[str, tuple[Record, str]]:
         return {}
     lost: dict[str, tuple[Record, str]] = {}
     purges = purges_in(objects, store.tip).keys()
-    for tip in _dangling_commits(workspace):
+    for tip in dangling_commits(workspace.repo):
         tree = objects.root_tree(tip)
         # From before a purge, it could bring back what that removed.
         if any(objects.entry(tree, path) for path in missing) and purges <= purges_in(objects, tip).keys():
@@ -44,13 +44,4 @@ def _ever_noted(workspace: Workspace) -> set[str]:
     tip = workspace.store.notes_tip
     if tip is None or workspace.repo.is_partial:
         return set()
-    git = workspace.repo.git
-    commits = git.run("rev-list", tip)
-    return set(_NOTED_RECORD.findall(decode(git.run("diff-tree", "--stdin", "--root", "-U0", "--text", stdin=commits))))
-
-
-def _dangling_commits(workspace: Workspace) -> list[str]:
-    options = ("--connectivity-only", "--dangling", "--no-reflogs", "--no-progress")
-    # Its status is a mask of the damage that it found, and its words are translated.
-    listed = workspace.repo.git.text("fsck", *options, ok=tuple(range(128)))
-    return list(workspace.repo.find_commits(re.findall(r"(?m)\b[0-9a-f]{40,64}$", listed)).values())
+    return set(_NOTED_RECORD.findall(every_patch(workspace.repo, tip)))

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from coherence_git.errors import InputError
-from coherence_git.git.history import list_commits, list_ids, merge_base
+from coherence_git.git.history import changes_of, list_commits, list_ids, merge_base
 from coherence_git.git.objects import NewCommit, ObjectStore, Signature, TreeEntry
 from coherence_git.git.repository import Repository
 from coherence_git.store.branch import first_files, read_record, record_changes
@@ -115,26 +115,13 @@ def _replayed(repo: Repository, difference: Difference, user: Signature) -> Iter
         return
     revisions = [f"{difference.ours}", *([f"^{difference.theirs}"] if difference.theirs else [])]
     commits = list_commits(repo, revisions, "--topo-order", "--reverse")
-    added = _paths_added(repo, [commit.oid for commit in commits])
+    changes = changes_of(repo, commits, renames=False, paths=[RECORDS_FOLDER])
     purged = {record.path for record in difference.purged}
     for commit in commits:
-        paths = added.get(commit.oid, ())
+        paths = [change.new_path for change in changes[commit.oid] if change.new_path]
         if files := {path: waiting.pop(path) for path in paths if path in waiting}:
             # A message quotes its records' summaries.
             message = commit.message if purged.isdisjoint(paths) else f"Keep {counted(len(files), 'record')}\n"
             yield NewCommit(message, Signature(commit.author_name, commit.author_email, commit.author_time), files)
     if waiting:
         yield NewCommit(f"Restore {counted(len(waiting), 'record')}\n", user, waiting)
-
-
-def _paths_added(repo: Repository, commits: Sequence[str]) -> dict[str, list[str]]:
-    options = ("--stdin", "-r", "-z", "--root", "--no-renames", "--name-only", "--diff-filter=AM")
-    added: dict[str, list[str]] = {}
-    paths: list[str] = []
-    lines = "".join(f"{commit}\n" for commit in commits)
-    for field in repo.git.fields("diff-tree", *options, "--", RECORDS_FOLDER, stdin=lines):
-        if field.startswith(RECORDS_FOLDER):
-            paths.append(field)
-        else:
-            paths = added[field] = []
-    return added

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from coherence_git.git.history import list_ids
+from coherence_git.git.history import changes_between, list_ids
 from coherence_git.git.objects import is_object_id
 from coherence_git.store.notes import commits_to_note, find_note, note_lines, render_note
 from coherence_git.store.record import MAX_RECORD_BYTES
@@ -15,7 +15,7 @@ def rebase_notes(store: Store, theirs: str | None) -> None:
     """Make the local notes show every record and extend `theirs`. Call it under the lock."""
     objects, ours = store.repo.objects, store.notes_tip
     if theirs and ours:
-        names = store.repo.git.fields("diff-tree", "-r", "-z", "--no-renames", "--name-only", theirs, ours)
+        names = (change.path for change in changes_between(store.repo, theirs, ours, renames=False))
         differing = filter(is_object_id, (name.replace("/", "") for name in names))
         commits = sorted({*store.unsettled_commits(), *differing})
     else:

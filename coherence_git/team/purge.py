@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from coherence_git.errors import InputError
+from coherence_git.git.erasing import clear_reflog
 from coherence_git.git.objects import NewCommit
 from coherence_git.git.repository import RefUpdate
 from coherence_git.store.branch import DATA_BRANCH, DATA_REF, first_files, read_record
@@ -103,7 +104,6 @@ def _forget(workspace: Workspace) -> None:
         if stale := [RefUpdate(ref, None, tip) for ref, tip in tracking.items() if tip not in current]:
             repo.update_refs(stale, "git coherence purge")
         for ref in (DATA_REF, NOTES_REF, *tracking):
-            # It fails for a ref that has no reflog.
-            repo.git.run("reflog", "expire", "--expire=all", ref, ok=(0, 1, 255))
+            clear_reflog(repo, ref)
         store.index.db.execute("VACUUM")
         store.index.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -10,11 +10,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from coherence_git.git.history import merge_base
+from coherence_git.git.objects import count_lines
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.store.record import Origin, Record, derive_id
 from coherence_git.store.vantage import Vantage
 from coherence_git.text import counted, listed
-from coherence_git.understanding.surface import count_lines
 from coherence_git.understanding.witness import shows_in
 
 _FILES_PER_RECORD = 10_000

@@ -45,7 +45,7 @@ class Checked:
             for verdict in self.verdicts
             if verdict.pin.kind == "file"
             and is_within(verdict.path or verdict.pin.target, path)
-            and (lines is None or (verdict.path is not None and overlap(verdict.lines, lines)))
+            and (lines is None or (verdict.path is not None and lines_overlap(verdict.lines, lines)))
         ]
 
     def as_json(self) -> dict[str, Any]:
@@ -56,7 +56,7 @@ def is_within(path: str, file_or_folder: str) -> bool:
     return not file_or_folder or path == file_or_folder or path.startswith(f"{file_or_folder}/")
 
 
-def overlap(cited: Lines | None, lines: Lines) -> bool:
+def lines_overlap(cited: Lines | None, lines: Lines) -> bool:
     """A whole file, which has no lines, overlaps everything in it."""
     return cited is None or (cited[0] <= lines[1] and lines[0] <= cited[1])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from coherence_git.git.history import changes_between
+from coherence_git.git.objects import count_lines
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.questions.concerns import Concern
 from coherence_git.sentinel.builtin import assess_loc_drift
@@ -13,7 +14,7 @@ from coherence_git.store.record import Origin, Record
 from coherence_git.store.vantage import Vantage
 from coherence_git.text import counted
 from coherence_git.understanding.baselines import Baseline, Baselines
-from coherence_git.understanding.surface import LEFT_OUT, Surface, count_lines
+from coherence_git.understanding.surface import LEFT_OUT, Surface
 from coherence_git.understanding.witness import witness_of
 
 Change = Literal["grew", "shrank", "added", "removed"]

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from coherence_git.errors import InputError
 from coherence_git.git.history import FileChange
+from coherence_git.git.objects import count_lines
 from coherence_git.git.repository import Repository
 from coherence_git.questions.concerns import Concern, Survey, Topic, concerns_of, reconcile
 from coherence_git.questions.model import Wording
@@ -19,7 +20,7 @@ from coherence_git.store.index import Index
 from coherence_git.store.record import Origin, Record, derive_id
 from coherence_git.store.secrets import refuse_secrets
 from coherence_git.text import counted, listed
-from coherence_git.understanding.surface import SurfaceSettings, count_lines
+from coherence_git.understanding.surface import SurfaceSettings
 from coherence_git.workspace import Workspace
 
 MAX_SOURCE_BYTES = 5 * MIB

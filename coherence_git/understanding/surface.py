@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar, Literal, NamedTuple
 
+from coherence_git.git.objects import count_lines, is_binary
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.reading import MIB
 from coherence_git.settings import Settings
@@ -43,15 +44,6 @@ class FileInfo(NamedTuple):
     kind: Kind | LeftOut
     language: str = ""
     lines: int = 0
-
-
-def count_lines(data: bytes) -> int:
-    return data.count(b"\n") + (bool(data) and not data.endswith(b"\n"))
-
-
-def is_binary(data: bytes) -> bool:
-    """Git's own test."""
-    return b"\0" in data[:8000]
 
 
 def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

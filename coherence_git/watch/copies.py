@@ -125,9 +125,9 @@ class _Originals:
     def _recent(self) -> dict[str, Commit]:
         """Recent work that is not in the tip's history. HEAD's reflog still has a branch that was just deleted."""
         repo = self._workspace.repo
-        visited = repo.git.text("rev-list", "--walk-reflogs", f"--max-count={RECENT_TIPS}", "HEAD", "--", ok=(0, 128))
+        visited = [entry.commit for entry in repo.reflog("HEAD", newest=RECENT_TIPS)]
         sources = self._index.column("SELECT oid FROM sources ORDER BY seq DESC LIMIT ?", (RECENT_TIPS,))
-        tips = [*_recent_tips(self._workspace, "refs/heads", "refs/remotes"), *visited.split(), *sources]
+        tips = [*_recent_tips(self._workspace, "refs/heads", "refs/remotes"), *visited, *sources]
         return _recent_commits(self._workspace, repo.find_commits(tips), [self._tip])
 
     @cached_property
@@ -158,9 +158,8 @@ class _Originals:
 
 
 def _recent_tips(workspace: Workspace, *patterns: str) -> list[str]:
-    options = ("--sort=-committerdate", f"--count={RECENT_TIPS}", "--format=%(objectname) %(refname)")
-    rows = (row.partition(" ") for row in workspace.repo.git.text("for-each-ref", *options, *patterns).split("\n"))
-    return [tip for tip, _, name in rows if tip and not name.endswith(f"/{DATA_BRANCH}")]
+    refs = workspace.repo.refs(*patterns, newest=RECENT_TIPS)
+    return [tip for name, tip in refs.items() if not name.endswith(f"/{DATA_BRANCH}")]
 
 
 def _recent_commits(workspace: Workspace, tips: Iterable[str], landed: Iterable[str]) -> dict[str, Commit]:

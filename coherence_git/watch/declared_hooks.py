@@ -1,7 +1,5 @@
 """Hooks declared in git's config. They run beside any hooks folder, so no manager can displace them."""
 
-import re
-
 from coherence_git.git.repository import Repository
 from coherence_git.watch.hook_files import hook_command
 
@@ -10,7 +8,7 @@ _FIRST_GIT = (2, 54)
 
 def git_runs_declared_hooks(repo: Repository) -> bool:
     """Older git ignores them silently."""
-    return tuple(map(int, re.findall(r"\d+", repo.git.text("version"))[:2])) >= _FIRST_GIT
+    return repo.git.version() >= _FIRST_GIT
 
 
 def is_declared(repo: Repository, event: str) -> bool:

@@ -161,7 +161,6 @@ def text_of(hook: Path) -> str:
 
 def _write(hook: Path, text: str, mode: int) -> None:
     """By a rename: a shell reads its script as it goes, and one may be running."""
-    draft = hook.with_name(f".{hook.name}.coherence")
-    draft.write_bytes(encode(text))
-    draft.chmod(mode)
-    draft.replace(hook)
+    from coherence_git.writing import replace_file
+
+    replace_file(hook, encode(text), mode)

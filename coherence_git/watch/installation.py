@@ -47,13 +47,6 @@ def script_path(repo: Repository) -> Path:
     return repo.common_dir / SCRIPT
 
 
-def hooks_folder(repo: Repository) -> Path:
-    """Where git looks for hooks, after core.hooksPath."""
-    if "core.hookspath" not in repo.config:
-        return repo.common_dir / "hooks"
-    return Path(repo.git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
-
-
 def install_hooks(
     repo: Repository, *, strict: bool = False, sync_on_push: bool = False, in_files: bool = False
 ) -> Installation:
@@ -68,7 +61,7 @@ def install_hooks(
     _write(script_path(repo), template.replace(b"@PYTHON@", encode(shlex.quote(sys.executable))))
     _write_receipt(repo, receipt)
 
-    folder = hooks_folder(repo)
+    folder = repo.hooks_folder()
     if git_runs_declared_hooks(repo) and not receipt.in_files:
         _clean_folders(repo, receipt)
         for event in events:
@@ -100,7 +93,7 @@ def missing_hooks(repo: Repository) -> list[str]:
         return list(events)
     declared = [event for event in events if is_declared(repo, event)]
     working = declared if declared and git_runs_declared_hooks(repo) else []
-    folder = hooks_folder(repo)
+    folder = repo.hooks_folder()
     return [event for event in events if event not in working and not calls_us(folder / event, repo.worktree)]
 
 
@@ -138,8 +131,7 @@ def _may_edit(repo: Repository, folder: Path, hooks: Sequence[Path]) -> bool:
     if not (repo.worktree and folder.is_relative_to(repo.worktree) and all(map(can_edit_in_place, hooks))):
         return False
     inside = folder.relative_to(repo.worktree)
-    is_tracked = repo.git.fields("ls-files", "-z", "--", f":(literal){inside}")
-    return not is_tracked and all(repo.is_ignored(str(inside / hook.name)) for hook in hooks)
+    return not repo.is_tracked(str(inside)) and all(repo.is_ignored(str(inside / hook.name)) for hook in hooks)
 
 
 def _relative(repo: Repository, folder: Path) -> str:
@@ -162,8 +154,6 @@ def _write_receipt(repo: Repository, receipt: _Receipt) -> None:
 
 
 def _write(file: Path, data: bytes) -> None:
-    """By a rename, since a hook may be reading it."""
-    file.parent.mkdir(exist_ok=True)
-    draft = file.with_name(f"{file.name}.{os.getpid()}")
-    draft.write_bytes(data)
-    draft.replace(file)
+    from coherence_git.writing import replace_file
+
+    replace_file(file, data)

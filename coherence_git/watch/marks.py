@@ -19,9 +19,9 @@ def read_marks(state_folder: Path) -> dict[str, str]:
 
 def write_marks(state_folder: Path, marks: Mapping[str, str]) -> None:
     """Call it under the store's lock."""
-    draft = state_folder / "marks.json.new"
-    draft.write_text(json.dumps(marks, indent=1, sort_keys=True))
-    draft.replace(state_folder / "marks.json")
+    from coherence_git.writing import replace_file
+
+    replace_file(state_folder / "marks.json", json.dumps(marks, indent=1, sort_keys=True).encode())
 
 
 def starting_point(repo: Repository, marks: Mapping[str, str], branch: str, tip: str, *, was_committed_to: bool) -> str:
@@ -32,8 +32,7 @@ def starting_point(repo: Repository, marks: Mapping[str, str], branch: str, tip:
     mark = marks.get(branch)
     if mark is not None and mark in (tip, BEFORE_FIRST_COMMIT):
         return mark
-    entries = repo.git.text("log", "--walk-reflogs", "--format=%H %gs", branch, "--", ok=(0, 128)).split("\n")
-    reflog = [entry.partition(" ") for entry in entries if entry]
+    reflog = repo.reflog(branch)
     if not reflog:
         return (mark and repo.find_commit(mark)) or (_parent(repo, tip) if was_committed_to else tip)
     visited = [commit for commit, _, _ in reflog]

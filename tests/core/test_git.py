@@ -1,7 +1,11 @@
 """What the git layer reads from a repository."""
 
+import re
+from pathlib import Path
+
 import pytest
 
+import coherence_git
 from coherence_git.git import history, searching
 from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import WorktreeSnapshot
@@ -62,3 +66,11 @@ def test_searching_a_commit_and_the_working_tree(both):
     assert searching.has_word(repo, "retry", None, among=["new.py"])
     assert not searching.has_word(repo, "retry", None, excluding=["*.py"])
     assert not searching.has_word(repo, "retry", head)
+
+
+def test_only_the_git_package_runs_git():
+    package = Path(coherence_git.__file__).parent
+    runs_git = re.compile(r"""git(\.offline\(\))?\.(run|text|fields|start)\(|(Popen|run|call|output)\(\s*[\[(]"git",""")
+    outside = (file for file in package.rglob("*.py") if file.parent != package / "git")
+
+    assert [file.name for file in outside if runs_git.search(file.read_text("utf-8"))] == []

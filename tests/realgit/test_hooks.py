@@ -190,11 +190,12 @@ def test_a_half_written_event_waits_and_a_spoiled_one_does_no_harm(spooling):
 
 def test_a_failing_worker_keeps_the_spool_and_says_why(project):
     project.run("init")
-    obstacle = project.state_folder / "marks.json.new"
+    obstacle = project.state_folder / "marks.json"
+    obstacle.unlink()
     obstacle.mkdir()
     project.commit(GROWN)
     until(lambda: not (project.state_folder / "worker.pid").exists())
-    assert "marks.json.new" in (project.state_folder / "worker-error").read_text()
+    assert "marks.json" in (project.state_folder / "worker-error").read_text()
     assert spooled(project)
     obstacle.rmdir()
     project.commit()

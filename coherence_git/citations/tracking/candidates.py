@@ -5,8 +5,7 @@ import string
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 
-from coherence_git.citations.tracking.versions import is_binary
-from coherence_git.git.objects import MissingObject
+from coherence_git.git.objects import MissingObject, is_binary
 from coherence_git.git.snapshot import Snapshot
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
@@ -19,11 +18,11 @@ _NOT_WORDS = (string.punctuation + " \t\r\f\v").encode()
 
 def name_of(path: str) -> str:
     """A file's name without folder, extension or case."""
-    return path.rpartition("/")[2].removesuffix(kind_of(path)).lower()
+    return path.rpartition("/")[2].removesuffix(extension_of(path)).lower()
 
 
-def kind_of(path: str) -> str:
-    """A file's extension, with its dot."""
+def extension_of(path: str) -> str:
+    """With its dot."""
     stem, dot, extension = path.rpartition("/")[2].rpartition(".")
     return dot + extension if stem else ""
 
@@ -47,9 +46,9 @@ class Candidates:
         for path in sorted(files):
             self.with_blob[files[path]].append(path)
             self.with_name[name_of(path)].append(path)
-        kinds = {kind_of(path) for path in lost_paths}
+        kinds = {extension_of(path) for path in lost_paths}
         if wanted:
-            self._scan(target, sorted(files, key=lambda path: (kind_of(path) not in kinds, path)), wanted)
+            self._scan(target, sorted(files, key=lambda path: (extension_of(path) not in kinds, path)), wanted)
 
     def _scan(self, target: Snapshot, paths: Iterable[str], wanted: Set[str]) -> None:
         budget = MAX_SCANNED_BYTES

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
-from coherence_git.citations.tracking.candidates import Candidates, kind_of, name_of, path_likeness
+from coherence_git.citations.tracking.candidates import Candidates, extension_of, name_of, path_likeness
 from coherence_git.citations.tracking.comparison import Comparison, Match
 from coherence_git.citations.tracking.diff import common_runs
 from coherence_git.citations.tracking.model import Region
@@ -55,10 +55,10 @@ class Search:
 
     def blind_spot(self, region: Region) -> str | None:
         """A changed file of the region's kind that this clone cannot read."""
-        root, kind = self._versions.root(region.commit), kind_of(region.path)
+        root, kind = self._versions.root(region.commit), extension_of(region.path)
         for path in sorted(self._candidates.unreadable):
             is_unchanged = root and self._versions.blob_in(root, path) == self._candidates.files[path]
-            if kind_of(path) == kind and not is_unchanged:
+            if extension_of(path) == kind and not is_unchanged:
                 return path
         return None
 
@@ -189,7 +189,7 @@ class Search:
         return {key: weight_of(key) * (1, 0.5, 0)[min(shared[key], 2)] for key in keys}
 
     def _siblings(self, root: str, path: str) -> tuple[str, ...]:
-        kind = kind_of(path)
+        kind = extension_of(path)
         blobs = [blob for name, blob in self._versions.files_beside(root, path).items() if name.endswith(kind)]
         return tuple(blobs[:: 1 + len(blobs) // (SIBLINGS_READ + 1)])
 

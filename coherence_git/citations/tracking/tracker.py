@@ -8,9 +8,9 @@ from coherence_git.citations.tracking.comparison import Comparison, Match
 from coherence_git.citations.tracking.model import MIN_SETTLED_SHARE, Location, Region, same_text, split_lines
 from coherence_git.citations.tracking.origin import Origin, follow_excerpt
 from coherence_git.citations.tracking.text import NO_TEXT, Text
-from coherence_git.citations.tracking.versions import Versions, is_binary
+from coherence_git.citations.tracking.versions import Versions
 from coherence_git.errors import InputError
-from coherence_git.git.objects import MissingObject
+from coherence_git.git.objects import MissingObject, count_lines, is_binary
 from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot
 
@@ -30,7 +30,7 @@ def region_at(repo: Repository, commit: str, path: str, lines: tuple[int, int] |
     if lines and not 1 <= lines[0] <= lines[1]:
         raise InputError(f"{path}:{lines[0]}-{lines[1]} is not a range of lines", "count from 1, first line first")
     if lines and (data := repo.objects.read(blob)) is not None:
-        count = data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+        count = count_lines(data)
         if lines[1] > count:
             raise InputError(f"{path} ends at line {count} at {commit[:12]}", "cite lines that it has")
     return Region(path, lines, blob, commit)

@@ -12,10 +12,6 @@ from coherence_git.git.snapshot import CommitSnapshot, Snapshot
 KEPT_TEXTS = 16
 
 
-def is_binary(data: bytes) -> bool:
-    return b"\0" in data[:8000]
-
-
 class Versions:
     """Trees are compared through the object store, so no git process is spent on a source commit."""
 

@@ -76,7 +76,7 @@ def check_reply(workspace: Workspace, briefing: Mapping[str, Any], reply: Any) -
     if not isinstance(reply, dict):
         raise FindingRefused([InputError("the reply is not a JSON object", "print one finding")])
     given = reply | {"answers": briefing["question"]["id"]}
-    faults = _unquoted(workspace.store, given.get("claims"))
+    faults = _missing_quotes(workspace.store, given.get("claims"))
     try:
         draft = check_finding(workspace.store, Pinner(workspace.store, workspace.working_files(), from_top=True), given)
     except FindingRefused as refusal:
@@ -88,7 +88,7 @@ def check_reply(workspace: Workspace, briefing: Mapping[str, Any], reply: Any) -
     return draft
 
 
-def _unquoted(store: Store, claims: Any) -> list[InputError]:
+def _missing_quotes(store: Store, claims: Any) -> list[InputError]:
     faults = []
     for number, claim in enumerate(_items(claims), start=1):
         for source in _items(claim.get("sources") if isinstance(claim, dict) else None):

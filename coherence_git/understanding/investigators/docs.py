@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from coherence_git.git.history import Commit, FileChange
+from coherence_git.git.objects import count_lines
 from coherence_git.questions.concerns import concerns_of
 from coherence_git.questions.model import Question, Wording
 from coherence_git.text import counted, listed
@@ -24,7 +25,7 @@ from coherence_git.understanding.investigators.model import (
     names,
 )
 from coherence_git.understanding.investigators.prose import doc_paths, paths_meant
-from coherence_git.understanding.surface import count_lines, path_matcher
+from coherence_git.understanding.surface import path_matcher
 
 _TOLERANCE = 0.1
 _MAX_SOUGHT = 200

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from coherence_git.git.history import Commit
+from coherence_git.git.objects import count_lines
 from coherence_git.questions.concerns import Concern, concerns_of
 from coherence_git.questions.model import Question
 from coherence_git.text import counted, listed
@@ -18,7 +19,6 @@ from coherence_git.understanding.investigators.inquiry import MAX_FILES, Inquiry
 from coherence_git.understanding.investigators.model import Answer, Fact, Investigator, cite_commit, names, subject_of
 from coherence_git.understanding.investigators.modules import contents, uses
 from coherence_git.understanding.investigators.prose import doc_paths
-from coherence_git.understanding.surface import count_lines
 
 _DESCRIBED_FILES = 4
 _FACTS_ON_FILES = 9

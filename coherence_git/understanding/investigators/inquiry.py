@@ -12,14 +12,14 @@ from coherence_git.citations.pin import join_citation
 from coherence_git.citations.tracking.model import CONTEXT_LINES, split_lines
 from coherence_git.errors import InputError
 from coherence_git.git.history import Commit, FileChange, changes_between, changes_of, list_commits
-from coherence_git.git.objects import MissingObject
+from coherence_git.git.objects import MissingObject, is_binary
 from coherence_git.git.process import GitError
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.reading import MIB, decode_text
 from coherence_git.store.secrets import refuse_secret_lines
 from coherence_git.text import counted
 from coherence_git.understanding.file_names import language_of
-from coherence_git.understanding.surface import Surface, is_binary
+from coherence_git.understanding.surface import Surface
 from coherence_git.workspace import Workspace
 
 MAX_FILES = 1000
