@@ -125,10 +125,18 @@ class _Originals:
     def _recent(self) -> dict[str, Commit]:
         """Recent work that is not in the tip's history. HEAD's reflog still has a branch that was just deleted."""
         repo = self._workspace.repo
+        sources = self._index.column("SELECT oid FROM sources ORDER BY seq DESC LIMIT ?", (RECENT_COMMITS,))
+        waiting = list(repo.find_commits(oid for oid in sources if not self._vantage.landed(oid)))
+        if not waiting:
+            return {}
         visited = [entry.commit for entry in repo.reflog("HEAD", newest=RECENT_TIPS)]
-        sources = self._index.column("SELECT oid FROM sources ORDER BY seq DESC LIMIT ?", (RECENT_TIPS,))
-        tips = [*_recent_tips(self._workspace, "refs/heads", "refs/remotes"), *visited, *sources]
-        return _recent_commits(self._workspace, repo.find_commits(tips), [self._tip])
+        tips = {*_recent_tips(self._workspace, "refs/heads", "refs/remotes"), *visited, *waiting[:RECENT_TIPS]}
+        known = list_commits(repo, [*waiting, *repo.find_commits(tips)], "--no-walk")
+        times = {commit.oid: commit.commit_time for commit in known}
+        # An older tip leads to none of these records, and would have git walk all of history.
+        oldest = min(times[oid] for oid in waiting)
+        newer = [oid for oid, time in times.items() if oid in tips and time >= oldest]
+        return _recent_commits(self._workspace, newer, [self._tip])
 
     @cached_property
     def _twins(self) -> dict[tuple[str, int, str], list[Commit]]:
