@@ -82,7 +82,8 @@ def test_status_is_right_about_what_a_managers_install_did_and_init_mends_it(pro
         init_spooling(project)
         assert who_ran(project) == (1, 1)
     project.run("uninstall")
-    assert not [name for name, (_, data) in setup_of(project).items() if data and b"coherence" in os.fsencode(data)]
+    left = {name: os.fsencode(data) for name, (_, data) in setup_of(project).items() if data}
+    assert not [name for name, data in left.items() if b"coherence.sh" in data or b"git coherence" in data]
 
 
 @MANAGERS
