@@ -71,6 +71,14 @@ def detect_encoding(data: bytes) -> str:
     return "utf-8"
 
 
+def exact_encoding(data: bytes) -> str:
+    """The same, with its byte order: a codec that neither drops nor adds a mark, for writing the file back."""
+    encoding = detect_encoding(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return encoding
+
+
 def decode_text(data: bytes, name: str) -> str:
     """Text with LF line endings and no byte order mark, however it was saved."""
     try:

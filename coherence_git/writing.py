@@ -1,11 +1,10 @@
 """Writing files: whole or not at all, and only inside the folder that was meant."""
 
-import codecs
 import os
 from pathlib import Path
 
 from coherence_git.errors import InputError
-from coherence_git.reading import detect_encoding
+from coherence_git.reading import exact_encoding
 
 
 def path_inside(folder: Path, relative: str) -> Path:
@@ -33,11 +32,9 @@ def replace_file(file: Path, data: bytes, mode: int | None = None) -> None:
 
 def appended(data: bytes, text: str) -> bytes:
     """The file with a paragraph added, in the file's own encoding and line endings."""
-    encoding = detect_encoding(data)
-    old = data.decode(encoding, "replace")
+    encoding = exact_encoding(data)
+    old = data.decode(encoding, "replace").removeprefix("\ufeff")
     newline = "\r\n" if "\r\n" in old else "\n"
     gap = 2 - min(2, old[len(old.rstrip("\r\n")) :].count("\n")) if old else 0
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     addition = ("\n" * gap + text).replace("\n", newline)
-    return data + addition.encode(encoding.removesuffix("-sig"), "xmlcharrefreplace")
+    return data + addition.encode(encoding, "xmlcharrefreplace")

@@ -9,7 +9,7 @@ from typing import Any
 
 from coherence_git.progress import with_progress
 from coherence_git.store.index import Index
-from coherence_git.store.record import Record
+from coherence_git.store.record import Record, strings_in
 
 # Its name changes with what is put in it.
 _TABLE = "words_1"
@@ -135,12 +135,4 @@ def prose_of(record: Record) -> str:
     claims = [claim["text"] for claim in _claims(record)]
     is_repeat = (claims or record.kind == "question") and not record.get("imported")
     body = [] if is_repeat or record.get("binary") or record.get("base64") else [record.body]
-    return "\n".join([*body, *claims, *_strings([record.get(name) for name in _TEXT_FIELDS])])
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from _strings(child)
+    return "\n".join([*body, *claims, *strings_in([record.get(name) for name in _TEXT_FIELDS])])

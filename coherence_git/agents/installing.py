@@ -1,6 +1,5 @@
 """Installing into an agent's project files, and taking it out again. Every file is planned before any is written."""
 
-import codecs
 import hashlib
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from coherence_git.agents.additions import SERVER_NAME, Addition, Block, Hooks, 
 from coherence_git.agents.hook import EDITING_TOOLS, READING_TOOLS
 from coherence_git.errors import InputError
 from coherence_git.git.repository import Repository
-from coherence_git.reading import decode_text, detect_encoding, read_bytes
+from coherence_git.reading import decode_text, exact_encoding, read_bytes
 from coherence_git.store.store import state_folder
 from coherence_git.writing import path_inside, replace_file
 
@@ -98,9 +97,7 @@ def _read(repo: Repository, path: str) -> bytes | None:
 def _edited(addition: Addition, data: bytes | None, *, adding: bool) -> bytes | None:
     """In the file's own encoding, with its byte order mark."""
     decode_text(data or b"", addition.path)
-    encoding = detect_encoding(data or b"").removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if (data or b"").startswith(codecs.BOM_UTF16_LE) else "-be"
+    encoding = exact_encoding(data or b"")
     whole = (data or b"").decode(encoding)
     text = whole.lstrip("\ufeff")
     edited = addition.add(text) if adding else addition.remove(text)

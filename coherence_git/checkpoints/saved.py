@@ -5,9 +5,8 @@ import binascii
 from collections.abc import Mapping
 
 from coherence_git.errors import InputError
-from coherence_git.reading import decode_text, detect_encoding
+from coherence_git.reading import decode_text, exact_encoding
 
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 _NEWLINES = {"lf": "\n", "crlf": "\r\n", "cr": "\r"}
 
 
@@ -15,13 +14,11 @@ def describe(data: bytes, text: str) -> dict[str, str]:
     """What `restore` needs beside the text: nothing for plain UTF-8, the bytes themselves when no rule fits."""
     if data == text.encode():
         return {}
-    family = detect_encoding(data).removesuffix("-sig")
-    for encoding in (name for name in _ENCODINGS if name.startswith(family)):
-        for newline in _NEWLINES:
-            for mark in ("none", "bom"):
-                form = {"encoding": encoding, "newline": newline, "mark": mark}
-                if restore(text, form) == data:
-                    return form
+    for newline in _NEWLINES:
+        for mark in ("none", "bom"):
+            form = {"encoding": exact_encoding(data), "newline": newline, "mark": mark}
+            if restore(text, form) == data:
+                return form
     return {"bytes": base64.b64encode(data).decode()}
 
 

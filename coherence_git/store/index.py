@@ -229,9 +229,10 @@ class Index:
         """Whether any record rests on this commit."""
         return bool(self.column("SELECT 1 FROM sources WHERE oid = ?", (commit,)))
 
-    def is_covered(self, commit: str) -> bool:
-        """Whether catch-up, in this clone or another, has recorded something about this commit."""
-        return bool(self.column("SELECT 1 FROM records WHERE source = ? AND auto LIMIT 1", (commit,)))
+    def is_covered(self, commit: str, kind: str | None = None) -> bool:
+        """Whether catch-up, in this clone or another, has recorded something about this commit, or this kind."""
+        query = "SELECT 1 FROM records WHERE source = ?1 AND auto AND (?2 IS NULL OR +kind = ?2) LIMIT 1"
+        return bool(self.column(query, (commit, kind)))
 
     def rewritten_into(self, commit: str) -> list[str]:
         """Every commit that this one became, directly or not."""

@@ -8,7 +8,7 @@ import heapq
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -38,6 +38,15 @@ def to_json(value: Any) -> str:
     """Canonical JSON: sorted keys, one line, and valid both as YAML and as UTF-8."""
     text = _encode_json(value)
     return text if text.isprintable() else re.sub(_NOT_YAML, lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    """Every string among a JSON value's values, at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)
 
 
 def derive_id(prefix: str, *subject: Any) -> str:

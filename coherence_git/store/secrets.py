@@ -1,12 +1,11 @@
 """Keeping keys and tokens out of records, which are permanent and get pushed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 from coherence_git.errors import InputError
-from coherence_git.store.record import Record
+from coherence_git.store.record import Record, strings_in
 
 _KEY_BEGINS = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Each begins with a literal, so that a search skips through ordinary text.
@@ -71,18 +70,10 @@ def refuse_secret_lines(text: Sequence[str], lines: tuple[int, int], name: str) 
 
 
 def refuse_secrets_in(record: Record) -> None:
-    if found := _find_secret("\n".join(_strings(record.front))):
-        field = next(name for name, value in record.front.items() if _find_secret("\n".join(_strings(value))))
-        line = _find_secret("\n".join(_strings(record[field])))
+    if found := _find_secret("\n".join(strings_in(record.front))):
+        field = next(name for name, value in record.front.items() if _find_secret("\n".join(strings_in(value))))
+        line = _find_secret("\n".join(strings_in(record[field])))
         where = f"line {line[0] + 1} of " if line and isinstance(record[field], str) else ""
         raise SecretFound(f"{where}the {record.kind}'s {field}", found[1])
     if not record.get("binary") and (found := _find_secret(record.body)):
         raise SecretFound(f"line {found[0] + 1} of the {record.kind}", found[1])
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

@@ -19,7 +19,6 @@ from coherence_git.sentinel.resolution import resolve_all
 from coherence_git.sentinel.terms import DEFAULT_CONTEXT, Terms
 from coherence_git.sentinel.tracks import counting, load_track, time_of, track_id
 from coherence_git.step import Step, origin_of
-from coherence_git.store.index import Index
 from coherence_git.store.record import Origin, Record
 from coherence_git.understanding.findings import flagged_findings
 from coherence_git.understanding.surface import LEFT_OUT, Surface, path_matcher
@@ -59,7 +58,7 @@ def _events(step: Step, library: Library, bound: list[Terms]) -> Iterator[tuple[
     index = step.vantage.store.index
     if measured := [terms for terms in bound if MEASURES.keys() & terms.dimensions.keys()]:
         for commit in _commits_brought(step):
-            if any(_has_readings(index, old) for old in index.rewritten_from(commit.oid)):
+            if any(index.is_covered(old, "reading") for old in index.rewritten_from(commit.oid)):
                 continue
             changed = lines_of_commit(step.repo, commit)
             marked = index.recall(MARKED_COMMITS, f"{commit.first_parent} {changed.fingerprint}")
@@ -72,10 +71,6 @@ def _events(step: Step, library: Library, bound: list[Terms]) -> Iterator[tuple[
     for terms in bound:
         if terms.entity_type == "realm":
             yield from ((terms, event, step.origin) for event in _realm_events(step, terms))
-
-
-def _has_readings(index: Index, commit: str) -> bool:
-    return bool(index.column("SELECT 1 FROM records WHERE source = ? AND +kind = 'reading' AND auto", (commit,)))
 
 
 def _commits_brought(step: Step) -> list[Commit]:

@@ -84,9 +84,8 @@ def with_renames_redone(workspace: Workspace, commit: Commit, files: Sequence[Fi
     The replaced commit's records count here, and they have already moved the file's baseline.
     """
     repo, index = workspace.repo, workspace.store.index
-    moved = "SELECT 1 FROM records WHERE source = ? AND +kind = 'baseline' AND auto"
     olds = index.rewritten_from(commit.oid)
-    if not any(index.column(moved, (old,)) for old in olds):
+    if not any(index.is_covered(old, "baseline") for old in olds):
         return files
     superseded = {earlier for old in olds for earlier in index.rewritten_from(old)}
     latest = list(_read(workspace, set(olds) - superseded).values())

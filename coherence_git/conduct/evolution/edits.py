@@ -1,6 +1,5 @@
 """The smallest edit to a document, and the line in its changelog. Every other byte stays as it was."""
 
-import codecs
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
@@ -10,7 +9,7 @@ from typing import Any, Self
 from coherence_git.conduct.voice.blocks import Block, read_blocks
 from coherence_git.conduct.voice.labels import is_history, plain
 from coherence_git.errors import InputError
-from coherence_git.reading import decode_text, detect_encoding
+from coherence_git.reading import decode_text, exact_encoding
 from coherence_git.text import one_line
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -76,9 +75,7 @@ class _Document:
 
     def __init__(self, data: bytes, name: str) -> None:
         decode_text(data, name)
-        self._encoding = detect_encoding(data).removesuffix("-sig")
-        if self._encoding in ("utf-16", "utf-32"):
-            self._encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+        self._encoding = exact_encoding(data)
         text = data.decode(self._encoding)
         self._mark = "\ufeff" if text.startswith("\ufeff") else ""
         self._raw: list[str] = _LINE.findall(text.removeprefix(self._mark))
