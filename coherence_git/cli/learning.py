@@ -126,12 +126,15 @@ def _given_check(
 
 @learning.command("list", example="learning list")
 @_CLIENT
-@click.option("--all", "retired", is_flag=True, help="Retired ones too.")
-def list_command(client: str | None, retired: bool) -> None:
+@click.option(
+    "--status", type=click.Choice(["active", "retired", "all"]), default="active", show_default=True, help="Which ones."
+)
+def list_command(client: str | None, status: str) -> None:
     """List learnings from logs, archived checkpoints, voice reports and `learning add`."""
     from coherence_git.conduct.learnings.catalog import list_learnings
 
-    found = list_learnings(workspace(), client, retired=retired)
+    found = list_learnings(workspace(), client, retired=status != "active")
+    found = [one for one in found if status != "retired" or one.status == "retired"]
     lines = [line for one in found for line in (_heading(one, one.status), _check_line(one), _source_line(one))]
     emit({"learnings": [one.as_json() for one in found]}, lines or ["No learnings."])
 

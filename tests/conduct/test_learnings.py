@@ -70,6 +70,8 @@ def test_an_approved_rule_on_messages_refuses_a_commit_until_it_is_retired(repo,
     repo.run("learning", "retire", id, "--reason", "No tracker now")
     repo.commit(message="No ticket")
     assert repo.questions("learning") == []
+    assert repo.json("learning", "list")["learnings"] == []
+    assert [one["id"] for one in repo.json("learning", "list", "--status", "retired")["learnings"]] == [id]
 
 
 def test_a_slow_pattern_is_stopped_and_the_others_are_still_verified(repo, monkeypatch):
