@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, Self
 
 from coherence_git.conduct.voice.blocks import Block, read_blocks
-from coherence_git.conduct.voice.labels import is_history, plain
+from coherence_git.conduct.voice.labels import bare, is_history
 from coherence_git.errors import InputError
 from coherence_git.reading import decode_text, exact_encoding
 from coherence_git.text import one_line
@@ -119,7 +119,7 @@ def _anchor_line(lines: Sequence[str], edit: Edit) -> int:
 
 def _add_to_section(document: _Document, edit: Edit) -> None:
     blocks = document.blocks
-    heading = next((b for b in blocks if b.kind == "heading" and plain(b.text) == plain(edit.section)), None)
+    heading = next((b for b in blocks if b.kind == "heading" and bare(b.text) == bare(edit.section)), None)
     if heading is None:
         log = _changelog(blocks)
         document.insert_apart(log.line - 1 if log else len(document.lines), [f"## {edit.section}", "", edit.text])

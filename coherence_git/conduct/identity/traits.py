@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from coherence_git.conduct.voice.blocks import Block, is_lead_in, read_blocks
-from coherence_git.conduct.voice.labels import is_history, plain
+from coherence_git.conduct.voice.labels import bare, is_history
 
 _ABOUT_THE_FILE = re.compile(r"about this (?:file|document)|(?:examples?|(?:table of )?contents|links|references)$")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|(?:^|: )[*_(]*[\[{<][^\]}>]*[\]}>][*_)]*$")
@@ -29,7 +29,7 @@ def parse_traits(text: str, path: str) -> list[Trait]:
 
 
 def _is_aside(heading: str) -> bool:
-    return is_history(heading) or bool(_ABOUT_THE_FILE.match(plain(heading)))
+    return is_history(heading) or bool(_ABOUT_THE_FILE.match(bare(heading)))
 
 
 def _statements(blocks: Sequence[Block]) -> Iterator[tuple[str, int]]:
@@ -42,8 +42,8 @@ def _statements(blocks: Sequence[Block]) -> Iterator[tuple[str, int]]:
                 explained = following
                 yield f"{re.sub(r'^[0-9.) ]+', '', block.text).rstrip(':.')}: {following.text}", block.line
         elif block.kind == "item":
-            is_ruled_out = any(_NEGATING.search(plain(title)) for title in (*block.leads[-1:], *block.headings[-1:]))
-            negate = is_ruled_out and not _NEGATED.match(plain(block.text))
+            is_ruled_out = any(_NEGATING.search(bare(title)) for title in (*block.leads[-1:], *block.headings[-1:]))
+            negate = is_ruled_out and not _NEGATED.match(bare(block.text))
             yield f"Never {block.text[:1].lower()}{block.text[1:]}" if negate else block.text, block.line
         elif block.kind == "paragraph" and (block.text.startswith("**") or _INSTRUCTION.match(block.text)):
             yield block.text, block.line

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 
 from coherence_git.conduct.voice.blocks import Block, read_blocks
-from coherence_git.conduct.voice.labels import is_history, plain
+from coherence_git.conduct.voice.labels import bare, is_history
 from coherence_git.errors import InputError
 
 _NUMBERED = re.compile(r"\[?([A-Z]{3,5}-(\d{4})(\d\d)(\d\d)-\w+)\]?")
@@ -39,7 +39,7 @@ def parse_log(text: str, path: str, zone: tzinfo = UTC) -> list[Entry]:
     blocks = [
         block
         for block in read_blocks(text)
-        if block.kind != "code" and not any(is_history(h) or _ABOUT_THE_LOG.match(plain(h)) for h in block.headings)
+        if block.kind != "code" and not any(is_history(h) or _ABOUT_THE_LOG.match(bare(h)) for h in block.headings)
     ]
     reader = _Reader(path, zone, text)
     return [entry for heading, body in _sections(blocks) for entry in reader.entries(heading, body) if entry.text]
@@ -89,10 +89,10 @@ class _Reader:
             yield from self._listed(body, written)
             return
         said = [block for block in body if block.kind != "heading" and not _FIELD.match(block.text)]
-        summary = [block.text for block in said if plain(block.headings[-1]) == "summary"]
+        summary = [block.text for block in said if bare(block.headings[-1]) == "summary"]
         is_category = numbered and len(title.split()) <= 1
         text = next(iter([*summary, *(block.text for block in said if is_category), title]))
-        advice = [b for b in said if _LABEL.match(b.text) or "action" in plain(b.headings[-1]) or len(said) == 1]
+        advice = [b for b in said if _LABEL.match(b.text) or "action" in bare(b.headings[-1]) or len(said) == 1]
         text = re.sub(r'^["“]([^"“”]*)["”]$', r"\1", _flat(text))
         logged = self._moment(written, heading.line)
         yield Entry(text, heading.line, *logged, numbered[1] if numbered else None, [_flat(b.text) for b in advice])

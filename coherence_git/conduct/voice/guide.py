@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from coherence_git.conduct.clients import Client, read_guide
 from coherence_git.conduct.voice.blocks import Block, is_lead_in, read_blocks
-from coherence_git.conduct.voice.labels import is_history, plain
+from coherence_git.conduct.voice.labels import bare, is_history
 from coherence_git.conduct.voice.profile import ListKind, Profile, StyleRule, Term, Unread, WordList
 from coherence_git.conduct.voice.ratings import read_ratings
 from coherence_git.conduct.voice.style import read_rules
@@ -108,5 +108,5 @@ def _sections(blocks: Sequence[Block], last_line: int) -> dict[str, tuple[int, i
     for position, heading in enumerate(headings):
         following = (headings[later] for later in range(position + 1, len(headings)))
         end = next((other.line - 1 for other in following if other.level <= heading.level), last_line)
-        sections.setdefault("changelog" if is_history(heading.text) else plain(heading.text), (heading.line, end))
+        sections.setdefault("changelog" if is_history(heading.text) else bare(heading.text), (heading.line, end))
     return sections

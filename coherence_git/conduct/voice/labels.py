@@ -68,7 +68,7 @@ _CHANNELS = _any(
 )
 
 
-def plain(text: str) -> str:
+def bare(text: str) -> str:
     """Lower case, without emphasis, numbering, remarks in brackets or decoration."""
     text = re.sub(r"\([^()]*\)|[*_`]", " ", text.lower().replace("’", "'"))
     return " ".join(re.sub(r"^[\W\d]+|[^\w'\"”]+$", "", text).split())
@@ -76,7 +76,7 @@ def plain(text: str) -> str:
 
 def label_of(text: str, *, among_words: bool = False) -> Label | None:
     """`among_words` says that it stands in a section on vocabulary."""
-    words = plain(text)
+    words = bare(text)
     if len(words.split()) > 14 or '"' in words or "“" in words or is_two_sided(words):
         return None
     if re.match(r"\w+(?: \w+)?, (?:don't|never|not) ", words):
@@ -118,17 +118,17 @@ def is_two_sided(text: str) -> bool:
 
 def names_words(text: str) -> bool:
     """Whether it heads a section on vocabulary. `Plain language` and `Use short words` head advice."""
-    words = plain(text)
+    words = bare(text)
     return len(words.split()) < 8 and bool(_HEADS_VOCABULARY.search(words))
 
 
 def is_example(text: str) -> bool:
-    words = plain(text)
+    words = bare(text)
     return bool(_EXAMPLES.search(words)) and not re.search(r"\bbefore (?:you|\w+ing)\b", words)
 
 
 def is_history(text: str) -> bool:
-    return bool(_HISTORY.match(plain(text)))
+    return bool(_HISTORY.match(bare(text)))
 
 
 def marked_kind(text: str) -> ListKind | None:
@@ -138,5 +138,5 @@ def marked_kind(text: str) -> ListKind | None:
 
 def channel_in(text: str) -> str | None:
     """The channel that a short title names, as it is written there."""
-    found = _CHANNELS.search(text.lower()) if len(plain(text).split()) <= 3 else None
+    found = _CHANNELS.search(text.lower()) if len(bare(text).split()) <= 3 else None
     return text[found.start() : found.end()] if found else None

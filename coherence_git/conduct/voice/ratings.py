@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from coherence_git.conduct.voice.blocks import Block
-from coherence_git.conduct.voice.labels import channel_in, plain
+from coherence_git.conduct.voice.labels import bare, channel_in
 from coherence_git.conduct.voice.profile import FORMALITY, Dimension, Offset, Scale, Unread
 
 # For each trait: the words for having none of it, and for having much.
@@ -191,7 +191,7 @@ def _channel(block: Block) -> str | None:
     first = re.split(r"[:|]| [—–] ", _bare(block.text))[0].strip()
     titles = (*block.headings[1:], *block.leads)
     if block.kind != "heading" and not _poles(f"{first}:"):
-        is_listed = _BY_CHANNEL.search(plain(block.header[0] if block.header else "".join(titles[-1:])))
+        is_listed = _BY_CHANNEL.search(bare(block.header[0] if block.header else "".join(titles[-1:])))
         if (is_listed and len(first.split()) <= 4) or channel_in(first):
             return first
     return next(filter(None, map(channel_in, reversed(titles))), None)

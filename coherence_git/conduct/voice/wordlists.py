@@ -10,12 +10,12 @@ from coherence_git.conduct.voice.entries import Entries, Wording, is_kind
 from coherence_git.conduct.voice.labels import (
     Firmness,
     Label,
+    bare,
     is_example,
     is_two_sided,
     label_of,
     marked_kind,
     names_words,
-    plain,
 )
 from coherence_git.conduct.voice.profile import ListKind
 
@@ -103,11 +103,11 @@ def governing_label(block: Block) -> Label | None:
             if outer and outer.kind == label.kind:
                 return max(outer, label)
             is_advice = not is_lead and re.match(
-                r"(?:no|never|don't|avoid) (?!use|say|these|write)\w+ \w+", plain(title)
+                r"(?:no|never|don't|avoid) (?!use|say|these|write)\w+ \w+", bare(title)
             )
             return label._replace(firmness=Firmness.CONTRAST) if is_advice else label
-        if is_two_sided(plain(title)) or re.search(
-            r"instead|alternativ|exception|allowed|replac|\bok\b|why", plain(title)
+        if is_two_sided(bare(title)) or re.search(
+            r"instead|alternativ|exception|allowed|replac|\bok\b|why", bare(title)
         ):
             return None
     return None
@@ -119,7 +119,7 @@ def is_sample(block: Block) -> bool:
         label = label_of(title)
         if label and label.firmness is Firmness.WORDS:
             return False
-        if is_example(title) and len(plain(title).split()) < 6:
+        if is_example(title) and len(bare(title).split()) < 6:
             return True
     return False
 
@@ -172,7 +172,7 @@ def _row(block: Block, section: Label | None, among_words: bool) -> Reading:
 
 def _columns(header: Sequence[str], section: Label | None, among_words: bool) -> dict[int, Label]:
     columns: dict[int, Label] = {}
-    titles = [plain(title) for title in header]
+    titles = [bare(title) for title in header]
     for column, title in enumerate(titles):
         if _REMARK_COLUMN.match(title):
             continue

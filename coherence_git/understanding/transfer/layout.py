@@ -44,7 +44,7 @@ class LooseFile:
     def title(self) -> str:
         title = _TITLE.search(self.text)
         return (
-            plain(title[2].rstrip("# ") if title else "")
+            unescaped(title[2].rstrip("# ") if title else "")
             or _DATE.sub("", self.stem).replace("-", " ").strip()
             or self.name
         )
@@ -52,8 +52,8 @@ class LooseFile:
     def field(self, *names: str) -> str:
         """`**Name**: value`; or else `Name: value`, above the first section."""
         fields = [*_FIELD.findall(self.text), *_PLAIN_FIELD.findall(_HEADING.split(self.text)[0])]
-        values = (value for name, value in fields if plain(name).lower() in names)
-        return plain(next(values, ""))
+        values = (value for name, value in fields if unescaped(name).lower() in names)
+        return unescaped(next(values, ""))
 
     def items(self, heading: str) -> list[str]:
         """The list items under a heading, each on one line."""
@@ -72,7 +72,7 @@ class LooseFile:
         return None
 
 
-def plain(markdown: str) -> str:
+def unescaped(markdown: str) -> str:
     """One line, without the escapes that `export` puts in."""
     text = _ESCAPE.sub(r"\1", " ".join(markdown.split())).replace("@\u200b", "@")
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
@@ -80,7 +80,7 @@ def plain(markdown: str) -> str:
 
 def split_claim(item: str) -> tuple[str, list[str]]:
     """A claim's text, and the citations in its `(source: ...)`."""
-    return plain(_SOURCES.sub("", item)), [cite for group in _SOURCES.findall(item) for cite in citations_in(group)]
+    return unescaped(_SOURCES.sub("", item)), [cite for group in _SOURCES.findall(item) for cite in citations_in(group)]
 
 
 def citations_in(text: str) -> list[str]:
