@@ -11,7 +11,7 @@ from coherence_git.text import counted
 from coherence_git.writing import replace_file
 
 
-@command("report", example="report --html coherence.html")
+@command("report", example="report --html report.html")
 @click.option("--html", "name", required=True, metavar="FILE", help="Where to write it; `-` is standard output.")
 def report(name: str) -> None:
     """Write one HTML page that shows it all, and works offline."""
@@ -22,7 +22,7 @@ def report(name: str) -> None:
         raise click.UsageError("--json and `--html -` both need standard output")
     file = Path(name)
     if name != "-" and (name.endswith("/") or (file.exists() and not file.is_file())):
-        raise InputError(f"{name!r} is not a file's name", "give one such as coherence.html")
+        raise InputError(f"{name!r} is not a file's name", "give one such as report.html")
     contents = gather(workspace())
     page = render(contents).encode()
     if name == "-":
