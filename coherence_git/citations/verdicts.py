@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from coherence_git import __version__
@@ -147,12 +148,20 @@ class Judge:
 
         return landed_by_content(self._repo, self.vantage.commit, pins)
 
+    @cached_property
+    def _is_in_the_past(self) -> bool:
+        return self.vantage.commit != self._repo.head().commit
+
     def _why_not_here(self, pin: Pin) -> str:
         if pin.uncommitted and (pin.commit is None or self.vantage.landed(pin.commit)):
             return "not committed yet"
         if self._repo.is_shallow and self._repo.objects.size(pin.commit or "") is None:
             return "its commit is not in this shallow clone"
-        return "from a branch not merged here"
+        return (
+            "from a later commit, or a branch not merged here"
+            if self._is_in_the_past
+            else "from a branch not merged here"
+        )
 
 
 def _cache_key(pin: Pin) -> str:
