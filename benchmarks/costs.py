@@ -116,7 +116,7 @@ def check(fixtures, sizes):
         against,
         diff,
         8,
-        3,
+        7,
     )
 
 

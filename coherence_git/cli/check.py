@@ -35,8 +35,7 @@ def check(ids: tuple[str, ...], at: str | None, worktree: bool, limit: int) -> N
     """Check every citation against the code. Exits 1 if one has changed or is gone."""
     if at is not None and worktree:
         raise click.UsageError("--at and --worktree cannot go together")
-    # Git's own reader is no slower here than pygit2, and keeps the packs out of this process's memory.
-    here = workspace(quick=True)
+    here = workspace()
     vantage = here.vantage_at(here.repo.resolve_commit(at)) if at is not None else here.vantage
     judge = Judge(vantage, WorktreeSnapshot(here.repo, here.head.commit) if worktree else None)
     findings = [find_finding(vantage, id) for id in ids] if ids else live_findings(vantage)

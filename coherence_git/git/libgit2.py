@@ -14,7 +14,7 @@ from coherence_git.git.process import encode
 
 # Past this many commits and files, one pack is cheaper than syncing each loose object.
 _LOOSE_LIMIT = 40
-_MAPPED_BYTES = 48 * 1024 * 1024
+_MAPPED_BYTES = 24 * 1024 * 1024
 
 
 class Libgit2Objects(ObjectStore):
@@ -23,6 +23,8 @@ class Libgit2Objects(ObjectStore):
     def __init__(self, directory: Path, twin: ObjectStore, *, partial: bool) -> None:
         super().__init__("sha1")
         pygit2.settings.enable_fsync_gitdir(True)
+        # Git does not hash an object again each time that it reads one either.
+        pygit2.settings.enable_strict_hash_verification(False)
         pygit2.settings.mwindow_size = _MAPPED_BYTES // 6
         pygit2.settings.mwindow_mapped_limit = _MAPPED_BYTES
         self._odb = pygit2.Odb(str(directory))

@@ -1,9 +1,8 @@
 """What a file's name says about it."""
 
 import io
-import posixpath
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 EXCLUDED_FOLDERS = frozenset({".git", ".venv", "__pycache__", "coherence", "node_modules"})
@@ -76,10 +75,10 @@ def why_left_out(name: str) -> Literal["binary", "generated", "lock"] | None:
 
 
 def kind_of(path: str) -> Literal["source", "test", "config", "docs", "claude", "other"]:
-    name = posixpath.basename(path)
+    folder, _, name = path.rpartition("/")
     if path.startswith(".claude/"):
         return "claude"
-    if _TEST_FOLDER.search(path) or (language_of(name) and _TEST_NAME.fullmatch(name)):
+    if _is_test_folder(folder) or (language_of(name) and _TEST_NAME.fullmatch(name)):
         return "test"
     if is_manifest(name) or _CONFIG_NAME.fullmatch(name) or path.startswith((".github/workflows/", ".husky/")):
         return "config"
@@ -88,6 +87,11 @@ def kind_of(path: str) -> Literal["source", "test", "config", "docs", "claude", 
     if _DOCS_NAME.fullmatch(name):
         return "docs"
     return "config" if _CONFIG_TAGS & _tags(name) and "image" not in _tags(name) else "other"
+
+
+@cache
+def _is_test_folder(folder: str) -> bool:
+    return _TEST_FOLDER.search(f"{folder}/") is not None
 
 
 def language_of(name: str) -> str:
@@ -101,6 +105,7 @@ def language_of_script(data: bytes) -> str:
     return _language(frozenset(identify.tags_from_interpreter(interpreter[0]))) if interpreter else ""
 
 
+@cache
 def _language(tags: frozenset[str]) -> str:
     return _LANGUAGES[min(tags & _LANGUAGES.keys())] if tags & _LANGUAGES.keys() else ""
 

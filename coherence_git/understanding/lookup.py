@@ -8,7 +8,6 @@ from coherence_git.errors import InputError
 from coherence_git.questions.model import Question
 from coherence_git.questions.queue import Queue
 from coherence_git.understanding.checking import Checked, check_near, is_within
-from coherence_git.understanding.staleness import STALE
 from coherence_git.workspace import Workspace
 
 
@@ -34,7 +33,7 @@ def known_about(workspace: Workspace, place: str) -> Known:
     if lines:
         # A doubt about a finding elsewhere in the file says nothing about these lines.
         shown = {result.finding.id for result in findings}
-        questions = [q for q in questions if q.kind != STALE.name or shown.intersection(q.asked.get("tags", ()))]
+        questions = [q for q in questions if q.kind != "stale" or shown.intersection(q.asked.get("tags", ()))]
     if not (in_file or questions or snapshot.size(path) is not None or snapshot.is_folder(path)):
         raise InputError(f"{path} does not exist, and nothing is recorded about it", "check the path")
     return Known(path, lines, findings, questions, len(in_file) - len(findings))

@@ -91,7 +91,8 @@ class Surface:
         declared = self._declared(path)
         if marked := next((kind for kind, is_set in declared.items() if is_set), None):
             return marked
-        guessed = self._folder_left_out(posixpath.dirname(path)) or names.why_left_out(posixpath.basename(path))
+        folder, _, name = path.rpartition("/")
+        guessed = self._folder_left_out(folder) or names.why_left_out(name)
         return guessed if guessed and guessed not in declared else names.kind_of(path)
 
     def _describe(self, path: str, blob: str) -> FileInfo:
@@ -105,13 +106,15 @@ class Surface:
         if is_binary(data):
             return FileInfo(path, kind if kind == "material" else "binary")
         lines = count_lines(data)
-        language = names.language_of(posixpath.basename(path))
+        language = names.language_of(path.rpartition("/")[2])
         if kind == "other" and (language := names.language_of_script(data)):
             kind = "source"
-        trusted = self._is_included(path) or "generated" in self._declared(path)
-        if kind in ("source", "test") and not trusted and _looks_generated(data, lines):
+        if kind in ("source", "test") and _looks_generated(data, lines) and not self._is_vouched_for(path):
             return FileInfo(path, "generated")
         return FileInfo(path, kind, language, lines)
+
+    def _is_vouched_for(self, path: str) -> bool:
+        return self._is_included(path) or "generated" in self._declared(path)
 
     def _why_folder_is_left_out(self, folder: str) -> LeftOut | None:
         if not folder:
@@ -125,7 +128,7 @@ class Surface:
 
     def _declared(self, path: str) -> dict[LeftOut, bool]:
         """What .gitattributes files say of it. `git check-attr` cannot read a commit's before git 2.40."""
-        rules = self._attributes(posixpath.dirname(path))
+        rules = self._attributes(path.rpartition("/")[0])
         return {kind: is_set for folder, matches, kind, is_set in rules if matches(path[len(folder) :].lstrip("/"))}
 
     def _read_attributes(self, folder: str) -> list[tuple[str, Callable[[str], bool], LeftOut, bool]]:
@@ -140,4 +143,6 @@ class Surface:
 
 
 def _looks_generated(data: bytes, lines: int) -> bool:
-    return bool(_GENERATED_MARK.search(data[:600])) or len(data) > _MINIFIED_LINE * max(lines, 2)
+    head = data[:600]
+    is_marked = b"generated" in head.lower() and _GENERATED_MARK.search(head) is not None
+    return is_marked or len(data) > _MINIFIED_LINE * max(lines, 2)

@@ -219,5 +219,5 @@ def test_git_processes_do_not_grow_with_regions_or_commits(tmp_path, monkeypatch
         assert [location.path for location in locations] == [region.path.replace("old", "new") for region in asked]
         return len(started)
 
-    assert processes(regions) == processes(regions[:1]) > 0
+    assert processes(regions[:1]) >= processes(regions) == processes(regions[:3]) > 0
     history.repo.close()

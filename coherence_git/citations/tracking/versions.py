@@ -5,15 +5,16 @@ from functools import lru_cache
 
 from coherence_git.citations.tracking.model import split_lines
 from coherence_git.citations.tracking.text import Text
+from coherence_git.git.history import changes_between
 from coherence_git.git.objects import MissingObject
 from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot
 
-KEPT_TEXTS = 16
+KEPT_TEXTS = 64
 
 
 class Versions:
-    """Trees are compared through the object store, so no git process is spent on a source commit."""
+    """However many source commits there are, comparing their trees takes at most one git process."""
 
     def __init__(self, repo: Repository, target: Snapshot) -> None:
         self._repo = repo
@@ -57,14 +58,21 @@ class Versions:
         base = self.root(self.target.commit)
         if None in distinct or base is None:
             return dict(self.target.files())
-        seen: set[tuple[str, str | None]] = set()
-        files = {path: blob for root in distinct for path, blob in self._differing(root, base, "", seen)}
+        files = dict(self._differing_from(distinct, base))
         if isinstance(self.target, CommitSnapshot):
             return files
         committed = CommitSnapshot(self._repo, self.target.commit).files()
         return {
             path: blob for path, blob in self.target.files().items() if path in files or committed.get(path) != blob
         }
+
+    def _differing_from(self, roots: set[str | None], base: str) -> Iterator[tuple[str, str]]:
+        """Git compares one pair of trees faster, but cannot share the work between thousands."""
+        if len(roots) == 1:
+            changes = changes_between(self._repo, next(iter(roots)), base, renames=False)
+            return ((change.path, change.new_blob) for change in changes if change.new_blob)
+        seen: set[tuple[str, str | None]] = set()
+        return (file for root in roots for file in self._differing(root, base, "", seen))
 
     def _differing(
         self, old: str | None, new: str, prefix: str, seen: set[tuple[str, str | None]]
