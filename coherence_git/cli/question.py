@@ -71,7 +71,7 @@ def close(id: str, reason: str) -> None:
 
     closed, was_waiting = close_question(workspace(quick=True), id, reason)
     line: Line = ["Closed ", ident(closed.id)] if was_waiting else [ident(closed.id), f" was already {closed.status}"]
-    emit(closed.as_json(), [line])
+    emit(closed.as_json() | {"questions": [closed.as_json()]}, [line])
 
 
 def question_line(shown: Question, *, with_status: bool = False) -> Line:

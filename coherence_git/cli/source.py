@@ -34,7 +34,8 @@ def add(file: str, name: str | None, allow_ignored: bool) -> None:
         raise InputError(f"{file} is ignored by git", "pass --allow-ignored to store it")
     added, is_new = add_source(here, name or ("standard input" if file == "-" else Path(file).name), data, path)
     kept: Line = ["Kept as " if is_new else "Already kept as ", ident(added.record.id)]
-    emit(added.as_json() | {"new": is_new}, [kept, next_step("question next")] if is_new else [kept])
+    row = added.as_json()
+    emit(row | {"new": is_new, "sources": [row]}, [kept, next_step("question next")] if is_new else [kept])
 
 
 @source.command("list", example="source list")

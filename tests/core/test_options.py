@@ -28,3 +28,11 @@ def test_every_option_has_help_that_says_whether_it_may_be_repeated():
 
     assert [each.opts for each in options if not each.help] == []
     assert [each.opts for each in options if each.multiple and "May be repeated." not in each.help] == []
+
+
+def test_a_command_that_changes_one_thing_also_gives_it_as_the_list_does(repo):
+    closed = repo.json("question", "close", repo.json("question", "next")["id"], "--reason", "Known")
+    added = repo.json("source", "add", "README.md")
+
+    assert closed["questions"] == repo.questions(status="closed")
+    assert added["sources"] == repo.json("source", "list")["sources"]
