@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from coherence_git.citations.pinning import Pinner
 from coherence_git.errors import InputError
 from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.progress import with_progress
 from coherence_git.questions.concerns import concerns_of
 from coherence_git.questions.model import Question, Wording
 from coherence_git.questions.queue import Queue, id_for_text, question_record
@@ -36,7 +37,8 @@ def add_findings(
     """Check findings, each given with where it came from, and store all or none."""
     workspace.require_store()
     pinner = pinner_for(workspace, at, allow_ignored=allow_ignored)
-    drafts = [check_finding(workspace.store, pinner, finding, where) for where, finding in given]
+    each = with_progress(given, "Checking findings")
+    drafts = [check_finding(workspace.store, pinner, finding, where) for where, finding in each]
     return store_findings(workspace, drafts, workspace.origin(at))
 
 
@@ -46,7 +48,7 @@ def store_findings(
     """Each becomes a commit of its own. `attempt` is the key of the attempt that produced them."""
     stored = []
     with workspace.write() as transaction:
-        for draft in drafts:
+        for draft in with_progress(drafts, "Storing findings"):
             id = draft.id
             is_new = not workspace.store.index.with_id(id)
             if is_new:

@@ -9,6 +9,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from coherence_git.git.objects import count_lines, is_binary
 from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.progress import with_progress
 from coherence_git.reading import MIB
 from coherence_git.settings import Settings
 from coherence_git.understanding import file_names as names
@@ -72,7 +73,7 @@ class Surface:
         self._attributes = cache(self._read_attributes)
 
     def scan(self) -> Iterator[FileInfo]:
-        for path, blob in self.snapshot.files().items():
+        for path, blob in with_progress(self.snapshot.files().items(), "Scanning files"):
             yield self._describe(path, blob)
 
     def describe(self, path: str) -> FileInfo | None:

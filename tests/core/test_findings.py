@@ -147,3 +147,20 @@ def test_show_and_log_list_a_commits_records_in_the_order_of_its_note(repo):
     repo.add_finding("src/parser.py:3", options=("--answers", repo.questions("drift")[0]["id"]))
 
     assert repo.json("show", "HEAD")["notes"] == repo.json("log")["commits"][0]["notes"] == repo.note()
+
+
+def test_a_batch_that_is_interrupted_stores_nothing_and_can_be_run_again(repo, monkeypatch):
+    def first_then_interrupt(items, description):
+        yield from items[:1]
+        if description == "Storing findings":
+            raise KeyboardInterrupt
+        yield from items[1:]
+
+    batch, before = f"{given(f'{PARSER}:1')}\n{given(f'{PARSER}:2')}", repo.data_tip
+    with monkeypatch.context() as patch:
+        patch.setattr("coherence_git.understanding.answering.with_progress", first_then_interrupt)
+        repo.run("finding", "add", "--file", "-", stdin=batch, code=130)
+
+    assert (repo.data_tip, repo.json("finding", "list")["findings"]) == (before, [])
+    assert len(repo.json("finding", "add", "--file", "-", stdin=batch)["ids"]) == 2
+    repo.run("doctor")

@@ -13,6 +13,7 @@ from coherence_git.errors import InputError
 from coherence_git.git.objects import MissingObject, count_lines, is_binary
 from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot
+from coherence_git.progress import with_progress
 
 if TYPE_CHECKING:
     from coherence_git.citations.tracking.elsewhere import Search
@@ -44,8 +45,9 @@ class Tracker:
         """A location for each region, in order. Each pair of versions is aligned once."""
         batch = _Batch(self._repo, target)
         ordered = sorted(dict.fromkeys(regions), key=lambda region: (region.path, region.blob))
-        for _, group in groupby(ordered, key=lambda region: region.path):
-            batch.look_in_own_file(list(group))
+        by_file = [list(group) for _, group in groupby(ordered, key=lambda region: region.path)]
+        for group in with_progress(by_file, "Following citations"):
+            batch.look_in_own_file(group)
         batch.look_elsewhere()
         return [batch.locations[region] for region in regions]
 
