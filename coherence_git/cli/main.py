@@ -3,7 +3,9 @@
 import errno
 import io
 import os
+import signal
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -16,13 +18,29 @@ from coherence_git.errors import CoherenceError, EnvironmentFailure, InputError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_ECHO_SECONDS = 1
 
 
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    _hear_each_interrupt_once()
     sys.exit(run(sys.argv[1:]))
+
+
+def _hear_each_interrupt_once() -> None:
+    """Ctrl-C comes from the terminal, and again from git. The second must not break off the cleaning up."""
+    quiet_until = 0.0
+
+    def interrupt(*_: object) -> None:
+        nonlocal quiet_until
+        if time.monotonic() >= quiet_until:
+            quiet_until = time.monotonic() + _ECHO_SECONDS
+            raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -51,6 +51,27 @@ def test_a_closed_pipe_is_no_error(repo):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+def test_the_interrupt_that_git_passes_on_does_not_break_off_the_cleaning_up(repo):
+    script = """if True:
+        import signal
+        from coherence_git.cli import main
+
+        def work(context):
+            try:
+                signal.raise_signal(signal.SIGINT)
+            finally:
+                signal.raise_signal(signal.SIGINT)
+                print("cleaned up")
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        main.root.invoke, main._ECHO_SECONDS = work, 600
+        main.main()"""
+
+    done = repo.spawn("python", "-c", script)
+
+    assert (done.code, done.out, done.err) == (130, "cleaned up\n", "git coherence: interrupted\n")
+
+
 def test_a_progress_bar_shows_on_a_terminal_and_not_in_a_pipe(repo):
     slow = "from coherence_git import progress as p; p._QUIET_SECONDS = -1\n"
     slow += "print(sum(p.with_progress(range(9), 'Adding')))"
