@@ -14,7 +14,8 @@ from coherence_git.schema import load_schema, schema_names
 DOCS = Path(__file__).parent
 COMMON_OPTIONS = ("--json", "--help", "--allow-secrets")
 CONVENTIONS = [
-    "Every command takes `--json`, and then prints one JSON object. Messages and progress go to standard error.",
+    "Every command takes `--json`, and then prints one JSON object (`mcp` prints only its protocol).",
+    "Messages and progress go to standard error.",
     "An id may be shortened to a unique prefix. `-` as a file means standard input.",
     "Commands that store text refuse keys and tokens, unless you pass `--allow-secrets`.",
     "Colour shows only on a terminal, and not under `NO_COLOR`. Long output goes to git's pager.",

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from coherence_git.agents.installing import Change
 
 _name = click.argument("name", type=click.Choice(("claude", "codex", "cursor")))
-_GET_MCP = "run `pip install 'coherence-git[mcp]'`"
+_GET_MCP = "install the tool again from its source, with `pipx install --force '.[mcp]'` or `pip install '.[mcp]'`"
 
 
 @group("agent", example="agent install claude")
