@@ -1,15 +1,22 @@
 """Timing whole commands side by side."""
 
-import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 IMPORT_CLICK = (sys.executable, "-c", "import click")
+
+# A child's peak memory starts from its parent's, so a small process does the measuring.
+_STOPWATCH = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - started, os.waitstatus_to_exitcode(status), usage.ru_maxrss)
+"""
 
 
 @dataclass
@@ -18,7 +25,6 @@ class Timed:
 
     command: tuple
     cwd: Path
-    stdin: bytes = b""
     before: Callable = lambda: None
     after: Callable = lambda: None
     ok: tuple = (0,)
@@ -28,17 +34,13 @@ class Timed:
     def run(self):
         self.before()
         command = [part() if callable(part) else str(part) for part in self.command]
-        started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=self.cwd, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-        process.stdin.write(self.stdin)
-        process.stdin.close()
-        _, status, usage = os.wait4(process.pid, 0)
-        self.seconds.append(time.perf_counter() - started)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in self.ok:
-            sys.exit(f"{' '.join(command)} exited with status {process.returncode}")
+        stopwatch = (sys.executable, "-S", "-c", _STOPWATCH, *command)
+        seconds, status, peak = subprocess.check_output(stopwatch, cwd=self.cwd, stdin=subprocess.DEVNULL).split()
+        if int(status) not in self.ok:
+            sys.exit(f"{' '.join(command)} exited with status {int(status)}")
+        self.seconds.append(float(seconds))
         # The largest of the process and its children; in bytes on macOS, and in KiB elsewhere.
-        self.peak_mb = max(self.peak_mb, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+        self.peak_mb = max(self.peak_mb, int(peak) / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
         self.after()
 
     @property
