@@ -14,6 +14,7 @@ from coherence_git.util.schemas import load_schema, schema_names
 
 DOCS = Path(__file__).parent
 COMMON_OPTIONS = ("--json", "--help", "--allow-secrets")
+FEWEST_SHARED_OPTIONS = 3
 CONVENTIONS = [
     "Every command takes `--json`, and then prints one JSON object (`mcp` prints only its protocol).",
     "Messages and progress go to standard error.",
@@ -62,26 +63,51 @@ def row(*cells):
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def command_item(context):
-    """A command as an item of a list, with its options below it."""
+def command_name(context):
+    return context.command_path.removeprefix("git coherence ")
+
+
+def option_items(options, earlier):
+    """Several options that an earlier command has too, with the same help, are only named."""
+    shared_with = {name: [option for option in options if option in others] for name, others in earlier.items()}
+    name, shared = max(shared_with.items(), key=lambda pair: len(pair[1]), default=("", []))
+    if len(shared) < FEWEST_SHARED_OPTIONS:
+        shared = []
+    items = [f"`{option}`: {' '.join(text.split())}" for option, text in options if (option, text) not in shared]
+    if shared:
+        flags = ", ".join(f"`{re.search(r'--[a-z-]+', option)[0]}`" for option, _ in shared)
+        items.append(f"{flags}: As for `{name}`.")
+    return items
+
+
+def command_item(context, earlier):
+    """A command as an item of a list, with its options below it. `earlier` has the options of those before it."""
     arguments, paragraphs, options, _ = describe(context)
-    name = f"{context.command_path[14:]} {arguments}".strip()
+    name = f"{command_name(context)} {arguments}".strip()
     prose = " ".join(word for text in paragraphs if not text.startswith("\b") for word in text.split())
     lines = [f"- **`{name}`**: {prose}"]
     for text in paragraphs:
         if text.startswith("\b"):
             lines.append(textwrap.indent(f"```text{text[1:]}\n```", "  "))
-    lines += [f"  - `{option}`: {' '.join(text.split())}" for option, text in options]
+    lines += [f"  - {item}" for item in option_items(options, earlier)]
     return "\n".join(lines)
 
 
 def commands_page():
-    about = "Each command follows `git coherence`. `git coherence help COMMAND` shows the same text, with examples."
+    about = (
+        "This page lists every command, each of which follows `git coherence`. `git coherence help COMMAND` shows the\n"
+        "same text with examples, and the [glossary](glossary.md) defines its words."
+    )
     parts = ["# Commands", "<!-- Written by docs/reference.py -->", about]
     parts.append("\n".join(f"- {line}" for line in CONVENTIONS))
     parts.append("\n".join(["| Exit code | Meaning |", "|---|---|", *(row(*pair) for pair in EXIT_CODES.items())]))
+    earlier = {}
     for task, contexts in commands_by_task().items():
-        parts += [f"## {task}", "\n".join(map(command_item, contexts))]
+        items = []
+        for context in contexts:
+            items.append(command_item(context, earlier))
+            _, _, earlier[command_name(context)], _ = describe(context)
+        parts += [f"## {task}", "\n".join(items)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -102,7 +128,7 @@ def man_page():
         lines.append(f".SH {task.upper()}")
         for context in contexts:
             arguments, paragraphs, options, examples = describe(context)
-            lines.append(f".SS {roff(f'{context.command_path[14:]} {arguments}'.strip())}")
+            lines.append(f".SS {roff(f'{command_name(context)} {arguments}'.strip())}")
             for text in paragraphs:
                 lines += [".PP", ".nf", roff(text[2:]), ".fi"] if text.startswith("\b") else [".PP", roff(text)]
             for name, text in options:
