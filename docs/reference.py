@@ -10,7 +10,6 @@ import click
 
 from coherence_git import __version__
 from coherence_git.cli.root import names_by_section, root
-from coherence_git.util.schemas import load_schema, schema_names
 
 DOCS = Path(__file__).parent
 COMMON_OPTIONS = ("--json", "--help", "--allow-secrets")
@@ -147,11 +146,9 @@ def settings_rows(prefix, schema):
 
 
 def settings_page():
-    rows = (
-        line
-        for name in sorted(schema_names("settings"))
-        for line in settings_rows(name, load_schema(f"settings/{name}"))
-    )
+    # Read as written, since writing out a reference would replace the setting's own description.
+    files = sorted(DOCS.parent.glob("schemas/settings/*.schema.json"))
+    rows = (line for file in files for line in settings_rows(file.name.partition(".")[0], json.loads(file.read_text())))
     table = "\n".join(["| Setting | Default | Meaning |", "|---|---|---|", *rows])
     marked = re.compile(r"(?<=<!-- Written by docs/reference.py -->\n\n).*?(?=\n\n)", re.DOTALL)
     return marked.sub(lambda _: table, (DOCS / "reference/settings.md").read_text(), count=1)
