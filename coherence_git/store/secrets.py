@@ -23,6 +23,7 @@ _SECRETS = {
     "a SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
     "a JSON Web Token": r"eyJ(?<![\w-]eyJ)[\w-]{10,1000}\.eyJ[\w-]{10,8000}\.[\w-]{20}",
 }
+_ANY_SECRET = "|".join(_SECRETS.values())
 _KEY_MATERIAL = r"(?m)^\W{0,40}[A-Za-z0-9+/]{60,}={0,2}.{0,8}$"
 _LONGEST_KEY_LINES = 120
 # A key's marker and the lines of base64 or headers after it, also behind a diff's signs or inside a quoted string.
@@ -42,13 +43,13 @@ class SecretFound(InputError):
 @cache
 def _any_secret() -> re.Pattern[str]:
     # With Unicode's idea of a word, a token that touches a letter of another script would be missed.
-    return re.compile("|".join(_SECRETS.values()), re.ASCII)
+    return re.compile(_ANY_SECRET, re.ASCII)
 
 
 @cache
 def _whole_secret() -> re.Pattern[str]:
     """A token's pattern asks only for its shortest length."""
-    return re.compile(rf"(?:{_any_secret().pattern})[\w-]*", re.ASCII)
+    return re.compile(rf"(?:{_ANY_SECRET})[\w-]*", re.ASCII)
 
 
 def _find_secret(text: str) -> tuple[int, str] | None:
