@@ -29,4 +29,7 @@ def open_workspace(start: Path | None = None, *, quick: bool = False, offline: b
         from coherence_git.store.jj_guard import guard_data_branch
 
         guard_data_branch(repo)
-    return Workspace(repo, FEATURES)
+    workspace = Workspace(repo, FEATURES)
+    if repo.head_when_found:
+        workspace.head = repo.head_when_found
+    return workspace

@@ -2,9 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar
 
 import click
 
@@ -16,6 +14,7 @@ from coherence_git.core.findings.catalog import find_finding, live_findings
 from coherence_git.core.findings.check import CheckedFinding, check_findings
 from coherence_git.core.findings.parallel import check_in_parallel
 from coherence_git.core.output import Line, bold, dim, emit, next_step, wants_json
+from coherence_git.core.settings import SettingsSection
 from coherence_git.core.verdicts.model import BEST_FIRST, Verdict
 from coherence_git.git.history import Commit
 from coherence_git.git.snapshot import WorktreeSnapshot
@@ -28,9 +27,8 @@ _SHOWN_BRIEFLY = 24
 _MAX_COMMITS = 16
 
 
-@dataclass(frozen=True)
-class CheckSettings:
-    SECTION: ClassVar[str] = "check"
+class CheckSettings(SettingsSection):
+    SECTION = "check"
     fail_on: Verdict | None = None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from coherence_git.util.errors import InputError
 from coherence_git.util.limits import check_size
@@ -12,10 +12,13 @@ SETTINGS_FILE = ".coherence.yaml"
 MAX_SETTINGS_BYTES = 256 * 1024
 
 
-class SettingsSection(Protocol):
-    """A frozen dataclass whose fields are a section's keys, with their defaults."""
+class SettingsSection:
+    """A subclass names its section, and has an attribute with the default for each of the section's keys."""
 
     SECTION: ClassVar[str]
+
+    def __init__(self, **given: object) -> None:
+        vars(self).update(given)
 
 
 SectionT = TypeVar("SectionT", bound=SettingsSection)

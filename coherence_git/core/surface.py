@@ -3,12 +3,11 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from coherence_git.core import file_kinds as names
-from coherence_git.core.settings import Settings
+from coherence_git.core.settings import Settings, SettingsSection
 from coherence_git.git.jj import CONFLICT_FOLDER_PREFIX
 from coherence_git.git.objects import count_lines, is_binary
 from coherence_git.git.snapshot import CommitSnapshot
@@ -32,11 +31,10 @@ _GENERATED_MARK = re.compile(
 _ATTRIBUTE = re.compile(r"([-!]?)linguist-(generated|vendored)(?:=(true|false))?")
 
 
-@dataclass(frozen=True)
-class SurfaceSettings:
+class SurfaceSettings(SettingsSection):
     """The `surface` section of the settings: which files are left out, and where source material lives."""
 
-    SECTION: ClassVar[str] = "surface"
+    SECTION = "surface"
     exclude: Sequence[str] = ()
     include: Sequence[str] = ()
     sources: str = ".claude/coherence/sources"

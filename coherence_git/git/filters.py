@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -80,7 +79,7 @@ class Filters:
             settings += ["-c", f"filter.{name}.required=true"]
         from coherence_git.git.maintenance import throwaway_objects
 
-        with throwaway_objects(self._repo) as scratch, closing(replace(scratch, quick=True)) as reader:
+        with throwaway_objects(self._repo) as scratch, closing(scratch.reopened(scratch.git, quick=True)) as reader:
             try:
                 blob = scratch.git.offline().run(*settings, "hash-object", "-w", "--stdin", "--path", path, stdin=data)
             except GitError as error:

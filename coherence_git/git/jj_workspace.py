@@ -6,7 +6,6 @@ shared directory. Every git command then sees the workspace's own files and its 
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from coherence_git.git.files import replace_file
@@ -22,12 +21,12 @@ _LOCK_TIMEOUT_SECONDS = 300
 
 def git_for_workspace(git: Git, workspace: Path) -> Git:
     """`git`, which runs somewhere inside the workspace, bound to it."""
-    at_top = replace(git, cwd=workspace)
+    at_top = git._replace(cwd=workspace)
     if at_top.fields("ls-files", "-z", "--", JJ_FOLDER, ok=(0, 128)):
         return git  # Committed files make no workspace, and must not choose a repository.
     if (workspace / JJ_FOLDER).stat().st_uid != os.geteuid():
         raise InputError(f"the jj workspace {workspace} belongs to another user", "run this in one of your own")
-    main = replace(git, cwd=_main_workspace(workspace))
+    main = git._replace(cwd=_main_workspace(workspace))
     try:
         head = working_copy_parent(workspace) or _UNBORN
     except JjFailure as error:

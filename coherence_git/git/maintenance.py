@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from coherence_git.git.process import Git, environment_outside_repository
@@ -99,4 +98,4 @@ def throwaway_objects(repo: Repository) -> Iterator[Repository]:
         for name in ("info", "pack"):
             (objects / name).mkdir()
         (objects / "info" / "alternates").write_bytes(bytes(repo.objects_dir) + b"\n")
-        yield replace(repo, git=repo.git.with_environment(GIT_OBJECT_DIRECTORY=folder), objects_dir=objects)
+        yield repo.reopened(repo.git.with_environment(GIT_OBJECT_DIRECTORY=folder), objects_dir=objects)

@@ -4,8 +4,8 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from coherence_git.util.errors import EnvironmentFailure
 
@@ -79,15 +79,14 @@ def untranslated(environment: Mapping[str, str]) -> dict[str, str]:
     return kept | {"LC_MESSAGES": "C", "LANGUAGE": ""}
 
 
-@dataclass(frozen=True)
-class Git:
+class Git(NamedTuple):
     """The git executable, bound to a folder and an environment."""
 
     cwd: Path
-    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
+    environment: Mapping[str, str] = os.environ
 
     def with_environment(self, **variables: str) -> "Git":
-        return replace(self, environment={**self.environment, **variables})
+        return self._replace(environment={**self.environment, **variables})
 
     def offline(self) -> "Git":
         """The same git, unable to fetch what a partial clone lacks."""

@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from coherence_git.git.config import Options, read_flag
 from coherence_git.git.jj import JJ_FOLDER
-from coherence_git.git.objects import ObjectStore
+from coherence_git.git.objects import ObjectStore, is_object_id
 from coherence_git.git.plumbing import PlumbingObjects
 from coherence_git.git.process import Git, GitError, environment_outside_repository
 from coherence_git.git.spelling import composed, path_below
@@ -26,6 +25,7 @@ _QUESTIONS = (
     ("--is-inside-work-tree",),
     ("--show-prefix",),
 )
+_HEAD_QUESTIONS = ("HEAD", "--symbolic-full-name", "HEAD")
 
 
 class NotARepository(InputError):
@@ -57,9 +57,9 @@ class ReflogEntry(NamedTuple):
     action: str
 
 
-@dataclass
-class Repository:
-    git: Git
+class Layout(NamedTuple):
+    """Where a repository's parts are, and what kind it is."""
+
     git_dir: Path
     common_dir: Path
     objects_dir: Path
@@ -68,9 +68,24 @@ class Repository:
     worktree: Path | None
     prefix: str
     """The caller's folder inside the working tree: empty, or ending in a slash."""
-    quick: bool = False
-    shadow_refs: dict[str, str] = field(default_factory=dict)
-    """For a ref, another that `update_refs` moves along with it."""
+
+
+class Repository:
+    def __init__(self, git: Git, layout: Layout, *, quick: bool = False) -> None:
+        self.git = git
+        self.quick = quick
+        self.git_dir = layout.git_dir
+        self.common_dir = layout.common_dir
+        self.objects_dir = layout.objects_dir
+        self.object_format = layout.object_format
+        self.is_shallow = layout.is_shallow
+        self.worktree = layout.worktree
+        self.prefix = layout.prefix
+        self.shadow_refs: dict[str, str] = {}
+        """For a ref, another that `update_refs` moves along with it."""
+        self.head_when_found: Head | None = None
+        """Discovery asks for it too, which saves a process. None if it got no clear answer."""
+        self._layout = layout
 
     @classmethod
     def discover(cls, start: Path | None = None, *, quick: bool = False, offline: bool = False) -> "Repository":
@@ -83,7 +98,8 @@ class Repository:
             from coherence_git.git.jj_workspace import git_for_workspace
 
             git = git_for_workspace(git, workspace)
-        git_dir, common_dir, objects, index, object_format, shallow, inside, prefix = _ask_rev_parse(git)
+        answers, head = _ask_rev_parse(git)
+        git_dir, common_dir, objects, index, object_format, shallow, inside, prefix = answers
         worktree = git.cwd.joinpath(*[".."] * prefix.count("/")).resolve() if inside == "true" else None
         # Later commands run at the top, so what git exported relative to this folder is made absolute.
         environment = {**git.environment, "GIT_DIR": git_dir, "GIT_INDEX_FILE": index}
@@ -92,8 +108,7 @@ class Repository:
         if "GIT_INDEX_FILE" not in git.environment:
             del environment["GIT_INDEX_FILE"]
         git = Git(worktree or Path(git_dir), environment)
-        return cls(
-            git=git.offline() if offline else git,
+        layout = Layout(
             git_dir=Path(git_dir),
             common_dir=Path(common_dir),
             objects_dir=Path(objects),
@@ -101,8 +116,17 @@ class Repository:
             is_shallow=shallow == "true",
             worktree=worktree,
             prefix=prefix,
-            quick=quick,
         )
+        repo = cls(git.offline() if offline else git, layout, quick=quick)
+        repo.head_when_found = head
+        return repo
+
+    def reopened(self, git: Git, *, objects_dir: Path | None = None, quick: bool = False) -> "Repository":
+        """The same repository through another git, which may keep its objects elsewhere. It shares no open reader."""
+        layout = self._layout._replace(objects_dir=objects_dir or self.objects_dir)
+        other = Repository(git, layout, quick=quick or self.quick)
+        other.shadow_refs = self.shadow_refs
+        return other
 
     def close(self) -> None:
         if "objects" in self.__dict__:
@@ -131,7 +155,7 @@ class Repository:
         """
         folder = self.objects_dir
         git = self.git.with_environment(GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(folder / "no-index"))
-        return replace(git, cwd=folder)
+        return git._replace(cwd=folder)
 
     @cached_property
     def config_entries(self) -> list[tuple[str, str]]:
@@ -202,9 +226,9 @@ class Repository:
         return Path(self.git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
 
     def head(self) -> Head:
-        answer = self.git.text("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", ok=(0, 128)).split("\n")
+        answer = self.git.text("rev-parse", *_HEAD_QUESTIONS, "--", ok=(0, 128)).split("\n")
         if len(answer) == 3:
-            return Head(answer[0], None if answer[1] == "HEAD" else answer[1])
+            return _head_of(*answer[:2])
         return Head(None, self.symbolic_ref("HEAD"))
 
     def find_commits(self, revisions: Iterable[str]) -> dict[str, str]:
@@ -317,17 +341,26 @@ def _jj_workspace_without_git(start: Path) -> Path | None:
     return None
 
 
-def _ask_rev_parse(git: Git) -> list[str]:
+def _ask_rev_parse(git: Git) -> tuple[list[str], Head | None]:
+    """An answer to each of the questions, and HEAD if it is on a commit."""
     command = ("rev-parse", "--path-format=absolute")
+    questions = [word for question in _QUESTIONS for word in question]
     try:
-        answers = git.text(*command, *(word for question in _QUESTIONS for word in question)).split("\n")
+        answers = git.text(*command, *questions, "--revs-only", *_HEAD_QUESTIONS).split("\n")
     except GitError as error:
         if "not a git repository" in error.stderr:
             raise NotARepository(f"{git.cwd} is not in a git repository", "run this inside one") from None
         raise
     if answers[0].startswith("--path-format"):
         git.require_supported()
-    if len(answers) != len(_QUESTIONS):
-        # A path holds a newline, and rev-parse has no -z.
-        return [git.text(*command, *question) for question in _QUESTIONS]
-    return answers
+    answers, about_head = answers[: len(_QUESTIONS)], answers[len(_QUESTIONS) :]
+    if not about_head:
+        return answers, None
+    if len(about_head) == 2 and is_object_id(about_head[0]):
+        return answers, _head_of(*about_head)
+    # A path holds a newline, and rev-parse has no -z.
+    return [git.text(*command, *question) for question in _QUESTIONS], None
+
+
+def _head_of(commit: str, name: str) -> Head:
+    return Head(commit, None if name == "HEAD" else name)

@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -63,7 +62,7 @@ def separate_urls(repo: Repository, remote: str) -> Urls | None:
 def taking_literally(repo: Repository, url: str) -> Repository:
     """The repository, with a git that does not rewrite this URL a second time: the longest matching rule wins."""
     rules = [(f"url.{url}.{rule}", url) for rule in ("insteadOf", "pushInsteadOf")]
-    return replace(repo, git=_with_settings(repo.git, rules))
+    return repo.reopened(_with_settings(repo.git, rules))
 
 
 def with_token(git: Git, server: str, token: str) -> Git:

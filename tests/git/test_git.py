@@ -75,3 +75,17 @@ def test_only_the_git_package_runs_git():
     outside = (file for file in package.rglob("*.py") if file.parent != package / "git")
 
     assert [file.name for file in outside if runs_git.search(file.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize("folder", ["plain", "one\nbreak", "two\nline\nbreaks"])
+def test_discovery_tells_where_head_is_or_leaves_it_to_be_asked(tmp_path, folder):
+    sandbox = Repo.create(tmp_path / folder)
+    sandbox.write({"HEAD": "A file of this name is no revision.\n"})
+    unborn = Repository.discover(sandbox.path)
+    assert (unborn.worktree, unborn.head_when_found) == (sandbox.path, None)
+
+    sandbox.commit({"a.py": "a = 1\n"})
+    for place in ("main", "--detach"):
+        sandbox.git("switch", "-q", place)
+        repo = Repository.discover(sandbox.path)
+        assert (repo.worktree, repo.head_when_found) == (sandbox.path, repo.head() if folder == "plain" else None)

@@ -1,7 +1,6 @@
 """Findings, judged against a commit or the working tree."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -29,16 +28,22 @@ def inventory_lines(cited: CitedClaim) -> list[CitedClaim]:
     )
 
 
-@dataclass(frozen=True)
 class CheckedFinding:
     """A finding, with the state of each of its citations at one commit or in the working tree."""
 
-    finding: Finding
-    pinning: Pinning
-    """The pinning that fits the code best."""
-    citations: tuple[CitationStatus, ...]
-    judgements: tuple[Judgement, ...] = ()
-    """One for each claim. None where only the states were asked for."""
+    def __init__(
+        self,
+        finding: Finding,
+        pinning: Pinning,
+        citations: tuple[CitationStatus, ...],
+        judgements: tuple[Judgement, ...] = (),
+    ) -> None:
+        self.finding = finding
+        self.pinning = pinning
+        """The pinning that fits the code best."""
+        self.citations = citations
+        self.judgements = judgements
+        """One for each claim. None where only the states were asked for."""
 
     @cached_property
     def claims(self) -> list[CitedClaim]:

@@ -4,7 +4,6 @@ A retraction also applies where the finding's own code has not landed, since the
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ def with_endings(checker: CitationChecker, findings: Sequence[Finding]) -> list[
     for finding in findings:
         own = [retraction for retraction in finding.retractions if retraction.key in applying]
         chosen = min(own, key=lambda retraction: retraction.superseded_by is None, default=None)
-        results.append(replace(finding, retraction=chosen) if chosen else finding)
+        results.append(finding.ended_by(chosen) if chosen else finding)
     return results
 
 

@@ -1,7 +1,6 @@
 """A finding's state, folded from its records."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -74,11 +73,11 @@ class Claim(NamedTuple):
         return cls(stored["text"], tuple(map(Pin.from_json, stored["sources"])), check, uses)
 
 
-@dataclass(frozen=True)
 class Pinning:
     """A finding's claims as they were pinned once: when it was written, or at a confirmation."""
 
-    record: FindingRecord | ConfirmationRecord
+    def __init__(self, record: FindingRecord | ConfirmationRecord) -> None:
+        self.record = record
 
     @cached_property
     def claims(self) -> tuple[Claim, ...]:
@@ -89,18 +88,27 @@ class Pinning:
         return (pin for claim in self.claims for pin in claim.pins)
 
 
-@dataclass(frozen=True)
 class Finding:
     """A finding as it stands at one commit."""
 
-    history: Sequence[Record]
-    """Its records that count there, in causal order."""
-    history_elsewhere: Sequence[Record] = ()
-    """Those that count only on other branches."""
-    retraction: RetractionRecord | None = None
-    """The retraction that applies there, if one does. Superseding a finding retracts it too."""
-    is_built_in: bool = False
-    """Whether a built-in investigator computed it. Such a finding renews itself, and is never an alarm."""
+    def __init__(
+        self,
+        history: Sequence[Record],
+        history_elsewhere: Sequence[Record] = (),
+        retraction: RetractionRecord | None = None,
+        is_built_in: bool = False,
+    ) -> None:
+        self.history = history
+        """Its records that count there, in causal order."""
+        self.history_elsewhere = history_elsewhere
+        """Those that count only on other branches."""
+        self.retraction = retraction
+        """The retraction that applies there, if one does. Superseding a finding retracts it too."""
+        self.is_built_in = is_built_in
+        """Whether a built-in investigator computed it. Such a finding renews itself, and is never an alarm."""
+
+    def ended_by(self, retraction: RetractionRecord) -> "Finding":
+        return Finding(self.history, self.history_elsewhere, retraction, self.is_built_in)
 
     @cached_property
     def record(self) -> FindingRecord:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from coherence_git.core.change import Change
@@ -122,7 +122,9 @@ def _cases(change: Change, checker: _MergeChecker) -> list[_Case]:
         _require_states(change, checker, before, after)
         raised = tuple(_raised_by(change, before, after))
         is_raised = any(judgement.is_alarm for judgement in raised)
-        cases.append(_Case(before, replace(after, judgements=raised) if is_raised else after, is_raised))
+        if is_raised:
+            after = CheckedFinding(after.finding, after.pinning, after.citations, raised)
+        cases.append(_Case(before, after, is_raised))
     return cases
 
 

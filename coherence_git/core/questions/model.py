@@ -1,9 +1,10 @@
 """A question's state, folded from its records."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
 
+from coherence_git.core.settings import SettingsSection
 from coherence_git.store.kinds import AnswerRecord, AttemptRecord, ClosureRecord, QuestionRecord, ReleaseRecord
 from coherence_git.store.record import Record, derive_id, only
 
@@ -19,11 +20,10 @@ def conflict_question_id(finding: str, other: str) -> str:
     return derive_id("q", CONFLICT_TOPIC, sorted((finding, other)))
 
 
-@dataclass(frozen=True)
-class QuestionSettings:
+class QuestionSettings(SettingsSection):
     """The `questions` section of the settings."""
 
-    SECTION: ClassVar[str] = "questions"
+    SECTION = "questions"
     per_commit: int = 5
     hard_after: int = 3
 
@@ -37,8 +37,7 @@ class QuestionText(NamedTuple):
     priority: Priority = "medium"
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """A question as it stands at one commit."""
 
     history: Sequence[Record]
@@ -51,9 +50,9 @@ class Question:
     """The keys of its answers whose finding was retracted, or cites code that has not landed here."""
     unstored: Sequence[Record] = ()
     """The end of its history, if that was worked out and not read. It is stored with whatever follows it."""
-    doubts: Mapping[str, str] = field(default_factory=dict)
+    doubts: Mapping[str, str] = MappingProxyType({})
     """For a question about findings, the reason for the verdict on each. No record holds it, since it quotes code."""
-    renames: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    renames: Mapping[str, Sequence[str]] = MappingProxyType({})
     """For each of its paths that has been renamed since it was asked, the later names."""
 
     @property

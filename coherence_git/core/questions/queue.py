@@ -1,7 +1,6 @@
 """Reading the queue, and asking."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -159,20 +158,20 @@ class _CurrentQueue(Queue):
         named_at = [(path, each.asked.commit) for each in followed.values() for path in each.paths]
         names = later_names(self.view, self._files or self.view.snapshot, named_at)
         for id, each in followed.items():
-            followed[id] = replace(each, renames={path: names[path] for path in each.paths if path in names})
+            followed[id] = each._replace(renames={path: names[path] for path in each.paths if path in names})
         return [followed.get(each.id, each) for each in questions]
 
     def _with_doubts(self, question: Question) -> Question:
         if question.kind != STALE_TOPIC or not question.is_waiting:
             return question
         alarms = self._alarms
-        return replace(question, doubts={id: alarms[id][1] for id in question.asked.tags if id in alarms})
+        return question._replace(doubts={id: alarms[id][1] for id in question.asked.tags if id in alarms})
 
     def _followed_by(self, recorded: Question | None, record: Record) -> Question:
         history, void = (recorded.history, recorded.void_answers) if recorded else ((), ())
         question = fold_question([*history, record], self.settings, void)
         assert question
-        return replace(question, unstored=[record])
+        return question._replace(unstored=[record])
 
     def _unrecorded_ids(self) -> list[str]:
         records, reopened = self._unrecorded()

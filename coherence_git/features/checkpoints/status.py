@@ -4,11 +4,11 @@ Each trigger is raised once, so the work is read again only when it has changed.
 """
 
 import hashlib
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from coherence_git.core.diagnostic import ADVICE, WAITING, Diagnostic
 from coherence_git.core.feature import StatusSection
+from coherence_git.core.settings import SettingsSection
 from coherence_git.core.workspace import Workspace
 from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import WorktreeSnapshot
@@ -30,11 +30,10 @@ _LAST_DIGEST = "checkpoint-scene"
 _SMALL_INDEX_BYTES = 200_000
 
 
-@dataclass(frozen=True)
-class CheckpointSettings:
+class CheckpointSettings(SettingsSection):
     """The `checkpoints` section of the settings file."""
 
-    SECTION: ClassVar[str] = "checkpoints"
+    SECTION = "checkpoints"
 
     advise: bool = True
     many_files: int = 5
@@ -76,7 +75,9 @@ def _new_triggers(workspace: Workspace, checkpoint: "Checkpoint | None") -> list
     in_tree = _is_small(repo)
     records = checkpoint and [each.key for each in checkpoint.records]
     uncommitted = WorktreeSnapshot(repo, head.commit).uncommitted() if in_tree else []
-    digest = hashlib.sha256(repr((head, settings, records, repo.refs("refs/tags"), uncommitted)).encode()).hexdigest()
+    digest = hashlib.sha256(
+        repr((head, vars(settings), records, repo.refs("refs/tags"), uncommitted)).encode()
+    ).hexdigest()
     # A file that a delta reported as uncommitted can change again with no sign of it in `git status`.
     may_hide_changes = checkpoint and checkpoint.positions[-1].uncommitted
     if not may_hide_changes and index.recall(_LAST_DIGEST, str(head.branch)) == digest:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import ClassVar, TypedDict
+from types import MappingProxyType
+from typing import TypedDict
 from zoneinfo import ZoneInfo
 
 from coherence_git.core.lesson_logs import is_log
-from coherence_git.core.settings import SETTINGS_FILE, Settings
+from coherence_git.core.settings import SETTINGS_FILE, Settings, SettingsSection
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.conduct.voice.places import find_guide, is_named_as_guide
 from coherence_git.git.published import Encrypted, read_publishable
@@ -50,9 +51,8 @@ class ClientOverrides(TypedDict, total=False):
     channels: Mapping[str, Sequence[str]]
 
 
-@dataclass(frozen=True)
-class VoiceSettings:
-    SECTION: ClassVar[str] = "voice"
+class VoiceSettings(SettingsSection):
+    SECTION = "voice"
 
     guide: str | None = None
     paths: Sequence[str] = ()
@@ -60,8 +60,8 @@ class VoiceSettings:
     messages: bool = True
     timezone: str = "UTC"
     days: int = 7
-    channels: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    clients: Mapping[str, ClientOverrides] = field(default_factory=dict)
+    channels: Mapping[str, Sequence[str]] = MappingProxyType({})
+    clients: Mapping[str, ClientOverrides] = MappingProxyType({})
 
 
 @dataclass(frozen=True)

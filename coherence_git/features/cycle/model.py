@@ -1,17 +1,16 @@
 """The cycle's settings, and what it reports."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 from coherence_git.core.questions.model import Question
+from coherence_git.core.settings import SettingsSection
 from coherence_git.store.record import Record
 
 
-@dataclass(frozen=True)
-class CycleSettings:
+class CycleSettings(SettingsSection):
     """The `cycle` section of the shared settings."""
 
-    SECTION: ClassVar[str] = "cycle"
+    SECTION = "cycle"
     new_questions: int = 5
     reverify_days: float = 30
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -56,7 +55,7 @@ class Follower:
             if is_as_it_was and not any(self._may_mend(each.problem) for each in of_doc):
                 standing += of_doc
                 continue
-            for key, problem in {each.key: replace(each.problem, path=doc) for each in of_doc}.items():
+            for key, problem in {each.key: each.problem._replace(path=doc) for each in of_doc}.items():
                 places = self._rereader.places_of(key, self._without_outdated_advice(problem), self._written)
                 standing += [FollowedProblem(key, blob, each) for each in places]
         return standing
@@ -69,7 +68,7 @@ class Follower:
         before = CommitSnapshot(self._change.repo, self._change.base).read(path)
         after = self._files.read(self._change.path_now(path))
         was_there, is_there = (needed.issubset(as_keys(data or b"").split()) for data in (before, after))
-        return replace(problem, replacement=None, message="") if was_there and not is_there else problem
+        return problem._replace(replacement=None, message="") if was_there and not is_there else problem
 
     def _may_mend(self, problem: DocProblem) -> bool:
         paths = self._change.paths

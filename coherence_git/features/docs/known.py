@@ -5,7 +5,6 @@ What is known is the result of the last such check, followed to HEAD, with what 
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from coherence_git import __version__
@@ -91,7 +90,7 @@ def _remember(
         "commit": workspace.head.commit,
         "depth": workspace.view.depth,
         "problems": [each.as_json() for each in problems],
-        "summary": vars(summary),
+        "summary": summary._asdict(),
     }
     workspace.store.index.remember(_CACHE, {f"{name} {workspace.repo.checkout_name}": entry for name in names})
 
@@ -181,7 +180,7 @@ def in_working_files(workspace: Workspace, problems: Collection[DocProblem]) -> 
         for problem in (each for each in problems if each.path == doc and each.line <= len(old)):
             same = [number for number, line in enumerate(new, start=1) if line == old[problem.line - 1]]
             if same:
-                placed.append(replace(problem, line=min((abs(each - problem.line), each) for each in same)[1]))
+                placed.append(problem._replace(line=min((abs(each - problem.line), each) for each in same)[1]))
     return placed
 
 

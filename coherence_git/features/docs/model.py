@@ -1,7 +1,6 @@
 """What a doc refers to, where the code has it, and what is reported when it no longer does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
 ProblemKind = Literal["symbol", "parameter", "path", "link", "flag", "command", "script", "env", "config", "value"]
@@ -48,8 +47,7 @@ class CodeSite(NamedTuple):
     """False where the evidence is only a string or a key."""
 
 
-@dataclass(frozen=True)
-class DocProblem:
+class DocProblem(NamedTuple):
     """Words in a doc that the code no longer bears out."""
 
     path: str
@@ -82,7 +80,7 @@ class DocProblem:
         return line[:start] + self.replacement + line[start + len(self.text) :]
 
     def as_json(self) -> dict[str, object]:
-        return dict(vars(self))
+        return self._asdict()
 
 
 class FollowedProblem(NamedTuple):
@@ -102,8 +100,7 @@ class FollowedProblem(NamedTuple):
         return FollowedProblem(fields[0], fields[1], DocProblem(**fields[2]))
 
 
-@dataclass(frozen=True)
-class DocsSummary:
+class DocsSummary(NamedTuple):
     """What a check covered."""
 
     docs: int = 0

@@ -1,7 +1,6 @@
 """Finding a known problem in a later version of its doc. No history is read, and only the code that is named."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from coherence_git.core.change import Change
@@ -86,4 +85,4 @@ def _moved_to(problem: DocProblem, reference: DocReference) -> DocProblem:
     """One with no message, as when another clone recorded it, gets a plain one here."""
     fate = f"is no longer true of {problem.code_path}" if problem.code_path else "does not exist"
     message = problem.message or f"`{reference.text}` {fate}"
-    return replace(problem, line=reference.line, column=reference.column + 1, text=reference.text, message=message)
+    return problem._replace(line=reference.line, column=reference.column + 1, text=reference.text, message=message)

@@ -1,10 +1,9 @@
 """What a team can say about the check: the `docs` section of the settings, and the baseline of accepted problems."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import ClassVar
 
+from coherence_git.core.settings import SettingsSection
 from coherence_git.features.docs.model import DocProblem
 from coherence_git.text.encoding import decode_text
 from coherence_git.util.errors import InputError
@@ -14,9 +13,8 @@ _BASELINE_HEADER = "# Problems that `git coherence docs check` accepts: the doc,
 ProblemKey = tuple[str, str, str]
 
 
-@dataclass(frozen=True)
-class DocsSettings:
-    SECTION: ClassVar[str] = "docs"
+class DocsSettings(SettingsSection):
+    SECTION = "docs"
     exclude: Sequence[str] = ()
     include: Sequence[str] = ()
     ignore: Sequence[str] = ()

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 from coherence_git.core.questions.concerns import Concern
 from coherence_git.core.readings.assessment import ComputedDimension, Standard, assess_loc_drift
-from coherence_git.core.settings import Settings
+from coherence_git.core.settings import Settings, SettingsSection
 from coherence_git.core.surface import LEFT_OUT, Surface
 from coherence_git.features.drift.baselines import Baseline, Baselines, Reset, Witness, after_rename
 from coherence_git.git.history import FileChange, changes_between
@@ -21,11 +21,10 @@ from coherence_git.util.display import counted
 SizeChange = Literal["grew", "shrank", "added", "removed"]
 
 
-@dataclass(frozen=True)
-class DriftSettings:
+class DriftSettings(SettingsSection):
     """The `drift` section of the settings file."""
 
-    SECTION: ClassVar[str] = "drift"
+    SECTION = "drift"
     percent: float = 10
     question_lines: int = 10
     kinds: Sequence[str] = ("source",)

@@ -1,11 +1,10 @@
 """Which of the Sentinel's records count in CI, where the base commit may ask that they be signed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import ClassVar
 
 from coherence_git.core.readings.attribution import agents_behind
 from coherence_git.core.readings.definitions import DEFINITION_CLASSES, Library, Policy
+from coherence_git.core.settings import SettingsSection
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.sentinel.authors import authorship_of
 from coherence_git.git.history import Commit
@@ -24,11 +23,10 @@ _GOVERNING: tuple[type[Record], ...] = (
 )
 
 
-@dataclass(frozen=True)
-class SentinelSettings:
+class SentinelSettings(SettingsSection):
     """The `sentinel` section of the settings."""
 
-    SECTION: ClassVar[str] = "sentinel"
+    SECTION = "sentinel"
     signers: str = ".github/allowed_signers"
     require_signed: bool = False
 

@@ -13,6 +13,7 @@ from jinja2 import Environment, StrictUndefined
 
 from coherence_git import __version__
 from coherence_git.core.redaction import hide_secrets, json_without_secrets
+from coherence_git.features.docs.model import DocsSummary
 from coherence_git.services.report.citations import CitationRow
 from coherence_git.services.report.contents import ReportContents
 from coherence_git.util.display import counted, printable
@@ -64,6 +65,8 @@ def _printable(value: object) -> object:
         return printable(value)
     if isinstance(value, dict):
         return {name: _printable(each) for name, each in value.items()}
+    if isinstance(value, DocsSummary):
+        return _printable(value._asdict())
     if isinstance(value, list | tuple):
         return [_printable(each) for each in value]
     if isinstance(value, CitationRow):

@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
 
 from coherence_git.core.diagnostic import LEVELS, Diagnostic, Level
 from coherence_git.core.redaction import hide_in_value
+from coherence_git.core.settings import SettingsSection
 from coherence_git.util.display import listed
 from coherence_git.util.errors import InputError
 
 
-@dataclass(frozen=True)
-class ReviewSettings:
+class ReviewSettings(SettingsSection):
     """The `review` section of the settings."""
 
-    SECTION: ClassVar[str] = "review"
+    SECTION = "review"
     fail_on: str = "never"
     max_bytes: int = 60_000
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
+from coherence_git.core.settings import SettingsSection
 from coherence_git.core.workspace import Workspace
 from coherence_git.git import transport
 from coherence_git.git.process import encode
@@ -23,11 +24,10 @@ TRACKING_REFS = "refs/coherence/remotes"
 _REF_NAME = re.compile(r"refs/(?!notes/|tags/|remotes/)[\w-]+(/[\w-]+)+", re.ASCII)
 
 
-@dataclass(frozen=True)
-class SyncSettings:
+class SyncSettings(SettingsSection):
     """The `sync` section of the settings."""
 
-    SECTION: ClassVar[str] = "sync"
+    SECTION = "sync"
     ref: str = DATA_REF
 
 

@@ -10,11 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
-from typing import Any, ClassVar
+from typing import Any
 
 from coherence_git.core.notify import OwnerAlert
 from coherence_git.core.proposals import Proposal
 from coherence_git.core.readings.assessment import VOICE_SCORE, assess
+from coherence_git.core.settings import SettingsSection
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.conduct.clients import (
     IDENTITY_NAMES,
@@ -66,9 +67,8 @@ _EARLIER_PERIODS = 3
 _EXAMPLES = 3
 
 
-@dataclass(frozen=True)
-class IdentitySettings:
-    SECTION: ClassVar[str] = "identity"
+class IdentitySettings(SettingsSection):
+    SECTION = "identity"
 
     authors: Sequence[str] = ()
     logs: Sequence[str] = ("**/memory/*.md", "content-log*.md")
@@ -312,7 +312,7 @@ def check_identity(
     if not clients:
         raise InputError(f"{name or 'this repository'} has no identity file", "write SOUL.md or AGENTS.md")
     settings = workspace.settings.section(IdentitySettings)
-    settings = replace(settings, days=days or settings.days, authors=authors or settings.authors)
+    settings = IdentitySettings(authors=authors or settings.authors, logs=settings.logs, days=days or settings.days)
     reports = []
     for client in clients:
         reports += publish(workspace, [_examine(workspace, client, settings, logs, use_judge)])

@@ -4,7 +4,6 @@ import posixpath
 import re
 import weakref
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -55,7 +54,7 @@ class Inquiry:
         self.repo = workspace.repo
         if self.repo.is_partial:
             # It would otherwise fetch the past, blob by blob, to answer a question about it.
-            self.repo = replace(self.repo, git=self.repo.git.offline())
+            self.repo = self.repo.reopened(self.repo.git.offline())
             weakref.finalize(self, self.repo.close)
         self.commit = workspace.head.commit
         self.snapshot = CommitSnapshot(self.repo, self.commit)
