@@ -22,6 +22,8 @@ CHECK_SECONDS = 20
 # How much of a line must stay for it to be the same line, edited.
 _SAME_LINE = 0.6
 _MOST_COMPARED = 200
+# Comments have the word too, but seldom with one name after it and no more.
+_ALIAS = re.compile(r" as +[\w$]+\s*(?:[^\w\s]|from\b|$)")
 _DONE = {"add": "is added", "edit": "is edited", "remove": "is removed"}
 
 
@@ -100,7 +102,7 @@ def _leaves_matches_alone(check: Check, file: ChangedFile) -> bool:
         return False
     old, new = (_possible_matches(check, source) for source in (file.old.source, file.new.source))
     # Under an alias, a name is used on lines that do not hold it.
-    return new is not None and old == new and not (check.reads_syntax and any(" as " in line for line in new))
+    return new is not None and old == new and not (check.reads_syntax and any(map(_ALIAS.search, new)))
 
 
 def _possible_matches(check: Check, source: Source) -> list[str] | None:

@@ -185,6 +185,16 @@ class Check:
             return any(part.covers(path) for part in self.checks)
         return all(is_in(path) for is_in in self._scopes) and not self._is_excepted(path)
 
+    def may_fail_in(self, path: str, text: str) -> bool:
+        """False if no edit that leaves this text in this file can break it alone, with no commit around it."""
+        if self.kind == "all":
+            return any(part.may_fail_in(path, text) for part in self.checks)
+        if self.kind == "together" or self.place == "branch" or self.reads_messages_only or self.is_about_whole_change:
+            return False
+        if not (self.covers(path) or "add-folder" in self.actions):
+            return False
+        return self.place == "paths" or not self.needles or any(word in text for word in self.needles)
+
     @property
     def is_scoped(self) -> bool:
         return bool(self.paths or self.within or self.except_paths)

@@ -37,7 +37,7 @@ def _refusals(change: Change) -> Iterable[Diagnostic]:
 
 
 def _after_edit(workspace: Workspace, path: str) -> Iterable[Diagnostic]:
-    from coherence_git.features.rules.change_checks import after_edit
+    from coherence_git.features.rules.edits import after_edit
 
     return after_edit(workspace, path)
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from coherence_git.core.checks.work import Work
 from coherence_git.core.workspace import Workspace
-from coherence_git.features.rules.catalog import working_catalog
+from coherence_git.features.rules.catalog import catalog_before_commit, working_catalog
 from coherence_git.features.rules.compiling import HOW_TO_WRITE, Compiled, awaiting_checks, check_schema, describe_rule
-from coherence_git.features.rules.judge import catalog_before_commit, judge
+from coherence_git.features.rules.judge import judge
 from coherence_git.features.rules.rulings import store_offer
 from coherence_git.features.rules.trial import read_offer
 from coherence_git.util.errors import InputError

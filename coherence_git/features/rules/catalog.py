@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Literal
 
@@ -139,6 +138,16 @@ def working_catalog(workspace: Workspace) -> Catalog:
     return read_catalog(workspace, workspace.working_files(), workspace.view)
 
 
+def catalog_before_commit(workspace: Workspace, paths: Sequence[str]) -> Catalog:
+    """The rules of HEAD and of the working tree. A new rule holds at once, and a commit cannot drop one to break it."""
+    catalog = read_catalog(workspace, workspace.working_files(), workspace.view, paths)
+    if workspace.store.index.of_kind(RuleApprovalRecord, newest=1):
+        committed = read_catalog(workspace, workspace.view.snapshot, workspace.view, paths)
+        known = {rule.id for rule in catalog.rules}
+        catalog.rules += [rule for rule in committed.rules if rule.id not in known and rule.ruling.is_approved]
+    return catalog
+
+
 def read_catalog(workspace: Workspace, files: Snapshot, view: StoreView, paths: Iterable[str] | None = None) -> Catalog:
     """With `paths`, only the rules of the files that may hold for those."""
     found = every_rule_file(files) if paths is None else rule_files_over(files, paths)
@@ -183,6 +192,8 @@ def _set_aside(catalog: Catalog, ruling: Ruling, record: RuleCheckRecord | RuleA
 
 def _likeness(rule: Rule, words: str) -> float:
     """From 0 to 1, and 0 for wordings that are too unlike. One may have grown from the other."""
+    from difflib import SequenceMatcher
+
     shorter, longer = sorted((plain_words(text).lower().split()[:200] for text in (rule.stated.text, words)), key=len)
     matcher = SequenceMatcher(None, [word.strip(".,;:") for word in shorter], [word.strip(".,;:") for word in longer])
     shared = sum(block.size for block in matcher.get_matching_blocks())

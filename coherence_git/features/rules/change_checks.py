@@ -10,7 +10,8 @@ from coherence_git.core.checks.work import Work
 from coherence_git.core.diagnostic import REFUSAL, Category, Diagnostic
 from coherence_git.core.redaction import warn
 from coherence_git.core.workspace import Workspace
-from coherence_git.features.rules.judge import BrokenRule, catalog_before_commit, judge, judge_range
+from coherence_git.features.rules.catalog import Catalog, catalog_before_commit
+from coherence_git.features.rules.judge import BrokenRule, judge, judge_range
 from coherence_git.store.kinds import RuleApprovalRecord
 from coherence_git.util.display import one_line
 
@@ -61,10 +62,7 @@ def _diagnostics(broken: Sequence[BrokenRule]) -> Iterator[Diagnostic]:
         )
 
 
-def after_edit(workspace: Workspace, path: str) -> Iterator[Diagnostic]:
-    catalog = catalog_before_commit(workspace, [path])
-    if not any(rule.check for rule in catalog.rules):
-        return
+def broken_by_edit(workspace: Workspace, catalog: Catalog, path: str) -> Iterator[Diagnostic]:
     broken = judge(catalog, Work.of_edit(workspace, path)).broken
     # A file that git ignores is never committed, and to write one such as .env breaks no rule about commits.
     if broken and not workspace.repo.is_ignored(path):

@@ -84,7 +84,8 @@ def check(revisions: str | None, staged: bool) -> None:
 def _judge_pending(here: "Workspace", *, staged: bool) -> tuple[str, "RuleResults"]:
     from coherence_git.core.change import Change
     from coherence_git.core.checks.work import Work
-    from coherence_git.features.rules.judge import catalog_before_commit, judge
+    from coherence_git.features.rules.catalog import catalog_before_commit
+    from coherence_git.features.rules.judge import judge
 
     if staged:
         here.repo.require_worktree()

@@ -10,11 +10,9 @@ from coherence_git import __version__
 from coherence_git.core.checks.model import THIS_FILE, Check
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.rules.places import RuleFile
-from coherence_git.git.published import is_ciphertext
 from coherence_git.git.snapshot import Snapshot
 from coherence_git.store.record import derive_id
 from coherence_git.text.encoding import decode_text
-from coherence_git.text.markdown import front_matter
 from coherence_git.util.errors import InputError
 from coherence_git.util.limits import MIB, check_size
 
@@ -71,6 +69,8 @@ def _parsed(workspace: Workspace, files: Snapshot, file: RuleFile) -> dict[str, 
     index, key = workspace.store.index, f"{__version__} {files.blob_id(file.path)} {file.is_log}"
     parsed: dict[str, Any] | None = index.recall("rules", key)
     if parsed is None:
+        from coherence_git.git.published import is_ciphertext
+
         data = files.read(file.path) or b""
         if is_ciphertext(data):
             raise InputError("it is encrypted")
@@ -82,6 +82,7 @@ def _parsed(workspace: Workspace, files: Snapshot, file: RuleFile) -> dict[str, 
 def _parse(text: str, *, is_log: bool) -> dict[str, Any]:
     from coherence_git.core.written_rules.scopes import globs
     from coherence_git.core.written_rules.statements import read_lessons, read_rules
+    from coherence_git.text.markdown import front_matter
 
     fields = front_matter(text)
     listed = _GLOBS_FIELD.search(fields)

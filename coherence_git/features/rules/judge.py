@@ -13,7 +13,6 @@ from coherence_git.core.checks.files import may_read
 from coherence_git.core.checks.model import Check, Violation
 from coherence_git.core.checks.work import Work
 from coherence_git.core.file_kinds import language_of
-from coherence_git.core.workspace import Workspace
 from coherence_git.features.rules.catalog import Catalog, Rule, read_catalog
 from coherence_git.git.history import Commit
 from coherence_git.git.snapshot import CommitSnapshot
@@ -131,12 +130,3 @@ def _is_made_on(branch: str | None, commits: Sequence[Commit]) -> bool:
     while commit and (len(commit.parents) > 1 or re.search(r"\([#!]\d+\)$", commit.subject)):
         commit = by_id.get(commit.first_parent or "")
     return commit is not None
-
-
-def catalog_before_commit(workspace: Workspace, paths: Sequence[str]) -> Catalog:
-    """The rules of HEAD and of the working tree. A new rule holds at once, and a commit cannot drop one to break it."""
-    committed = read_catalog(workspace, CommitSnapshot(workspace.repo, workspace.head.commit), workspace.view, paths)
-    catalog = read_catalog(workspace, workspace.working_files(), workspace.view, paths)
-    known = {rule.id for rule in catalog.rules}
-    catalog.rules += [rule for rule in committed.rules if rule.id not in known and rule.ruling.is_approved]
-    return catalog

@@ -7,6 +7,7 @@ from coherence_git.core.checks.model import Check
 from coherence_git.core.checks.work import Work
 from coherence_git.util.errors import InputError
 
+ALIASED = 'import { print as p } from "x"\n'
 PRINT = {"kind": "forbid", "names": "print()"}
 HEADER = {"kind": "require", "text": "SPDX", "place": "comments"}
 SHORT = {"kind": "size", "measure": "file-lines", "limit": 2}
@@ -38,6 +39,7 @@ def places(written, before, after, message="", branch=None):
         (PRINT | {"except_paths": ":tests"}, {}, {"test_a.py": "print(1)\n", "a.py": "print(1)\n"}, ["a.py:1"]),
         (PRINT | {"except_paths": ":tests"}, {}, {"a.rs": "mod tests {\n fn a() { print(1); }\n}\n"}, []),
         (PRINT, {"a.py": "from x import print as p\n"}, {"a.py": "from x import print as p\np(1)\n"}, ["a.py:2"]),
+        (PRINT, {"a.js": ALIASED}, {"a.js": ALIASED + "p(1)\n"}, ["a.js:2"]),
         ({"kind": "forbid", "pattern": "go"}, {"a.py": "# go\n"}, {"a.py": "go\n"}, ["a.py:1"]),
         ({"kind": "forbid", "pattern": r"pass\s*$"}, {"a.py": "a\n"}, {"a.py": "pass  # now\n"}, ["a.py:1"]),
         (PRINT, {}, {"a_pb2.py": "print(1)\n", "b.py": "\0print(1)"}, []),
@@ -68,6 +70,9 @@ def places(written, before, after, message="", branch=None):
 )
 def test_a_change_to_files_breaks_a_check_at_these_places(written, before, after, expected):
     assert places(written, before, after) == expected
+    # The quick test that an agent's edit is put to first must let each of them through.
+    check, paths = Check.from_input(written), [place.partition(":")[0] for place in expected if ":" in place]
+    assert check.kind == "together" or all(check.may_fail_in(path, after[path] or "") for path in paths)
 
 
 TYPED = {"kind": "require", "place": "subjects", "pattern": "^(feat|fix): "}

@@ -179,5 +179,6 @@ def test_an_edit_that_bears_on_nothing_loads_no_checker_of_findings_or_docs(repo
     assert touch(repo, "Edit") == ""
     edit = event(repo, "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/parser.py"})
     loaded = repo.spawn(sys.executable, "-X", "importtime", "-m", "coherence_git", "agent", "hook", stdin=edit).err
-    assert "rules.judge" in loaded and "docs.instructions" in loaded
-    assert not [name for name in ("findings.check", "docs.known", "core.lessons", "click") if name in loaded]
+    assert "rules.catalog" in loaded and "docs.instructions" in loaded
+    unwanted = ("findings.check", "docs.known", "rules.judge", "core.lessons", "click")
+    assert not [name for name in unwanted if name in loaded]
