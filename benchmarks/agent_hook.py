@@ -21,6 +21,17 @@ Uploads start in `send_all()`, in `upload.py`, and are tried `MAX_TRIES` times.
 - Do not edit `vendor/`.
 """
 UPLOAD = "MAX_TRIES = 3\n\n\ndef send_all(files):\n    return [send(file, MAX_TRIES) for file in files]\n"
+JOB = """import upload
+
+
+def run(folder):
+    upload.send_all(_list_files(folder))
+    upload.send_all(_list_files(folder / "extra"))
+
+
+def _list_files(folder):
+    return sorted(folder.iterdir())
+"""
 _runs = itertools.count()
 
 
@@ -28,7 +39,7 @@ def agent(fixtures, sizes):
     clone = Repo(fixtures.folder / "with-agent")
     shutil.rmtree(clone.path, ignore_errors=True)
     shutil.copytree(fixtures.store(sizes.medium).path, clone.path, symlinks=True)
-    clone.write({"AGENTS.md": INSTRUCTIONS, "upload.py": UPLOAD, "plain.py": "size = 1\n"})
+    clone.write({"AGENTS.md": INSTRUCTIONS, "upload.py": UPLOAD, "plain.py": "size = 1\n", "job.py": JOB})
     clone.git("add", "-A")
     clone.git(*NO_HOOKS, "commit", "-qm", "Add instructions")
     clone.git("coherence", "finding", "add", "--summary", "Three tries", "--claim", "MAX_TRIES is 3", "upload.py:1")
@@ -38,11 +49,23 @@ def agent(fixtures, sizes):
     def breaking(text):
         return text.replace("= 3", "= eval(tries)").replace("send_all", "send_each")
 
+    def renaming(text):
+        return text.replace("_list_files", "_files_in").replace("sorted", "list")
+
+    def dropping_calls(text):
+        return text.replace("upload.send_all", "print")
+
+    def changing_cited_line(text):
+        return text.replace("= 3", "= 3  # the server asks for no more").replace("in files", "in files if file")
+
     rows = (
         ("An agent reads a file with no findings", _hook(clone, "Read", "plain.py"), 1.5),
         ("It first reads a file with findings", _hook(clone, "Read", cited, says=["f-"]), 1.5),
         ("It edits a file with no findings", _hook(clone, "Edit", "plain.py", str), 3),
+        ("It changes a line, and renames a private function", _hook(clone, "Edit", "job.py", renaming), 3),
+        ("It removes calls that its instructions name", _hook(clone, "Edit", "job.py", dropping_calls), 3),
         ("It edits a file with findings, and harms none", _hook(clone, "Edit", cited, str), 3),
+        ("It edits a cited line, and the finding holds", _hook(clone, "Edit", "upload.py", changing_cited_line), 3),
         (
             "Its edit breaks a finding, a rule and a line of its instructions",
             _hook(clone, "Edit", "upload.py", breaking, says=["f-", "eval", "send_all"]),
