@@ -106,10 +106,17 @@ def staged_edits(repo: Repository, head: str | None) -> list[PathEdit]:
     return _read_raw(repo.git.fields("diff-index", *options, head or repo.empty_tree(), "--")).get("", [])
 
 
-def unsaved_edits(worktree: WorktreeSnapshot, committed: Mapping[str, str]) -> tuple[list[PathEdit], dict[str, bytes]]:
-    """How the working tree differs from its commit, and the content of the new blobs, which git does not have."""
+def uncommitted_paths(worktree: WorktreeSnapshot) -> set[str]:
+    """With new files, and both names of a renamed one."""
+    return {path for entry in worktree.uncommitted() for path in (entry.path, entry.old_path) if path}
+
+
+def unsaved_edits(
+    worktree: WorktreeSnapshot, committed: Mapping[str, str], paths: Iterable[str]
+) -> tuple[list[PathEdit], dict[str, bytes]]:
+    """How these working files differ from the commit, and the content of the new blobs, which git does not have."""
     edits, contents = [], {}
-    for path in sorted({path for entry in worktree.uncommitted() for path in (entry.path, entry.old_path) if path}):
+    for path in sorted(paths):
         data = worktree.read(path)
         blob = NOT_A_FILE if (worktree.repo.require_worktree() / path).is_symlink() else None
         if data is not None:
@@ -127,10 +134,16 @@ def files_holding(repo: Repository, commit: str | None, texts: Sequence[str]) ->
     return [name.removeprefix(f"{commit}:") for name in found]
 
 
-def working_files_holding(repo: Repository, words: Sequence[str], patterns: Sequence[str]) -> list[str]:
-    """The tracked files with such names that have any of these words in the working tree."""
+def working_files_holding(repo: Repository, texts: Sequence[str]) -> list[str]:
+    """The tracked text files that hold any of these texts in the working tree, in any case."""
+    command = ("grep", "-lzIiF", "--no-textconv", "--full-name", "-f", "-", "--")
+    return repo.git.fields(*command, stdin="\n".join(texts) + "\n", ok=(0, 1))
+
+
+def working_files_naming(repo: Repository, words: Sequence[str], patterns: Sequence[str]) -> list[str]:
+    """The tracked files with such names that have any of these whole words in the working tree."""
     command = ("grep", "-lzIwF", "--no-textconv", "--full-name", "-f", "-", "--", *patterns)
-    return list(repo.git.fields(*command, stdin="\n".join(words) + "\n", ok=(0, 1)))
+    return repo.git.fields(*command, stdin="\n".join(words) + "\n", ok=(0, 1))
 
 
 def edited(files: Mapping[str, str], edits: Iterable[PathEdit]) -> dict[str, str]:

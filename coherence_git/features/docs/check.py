@@ -23,6 +23,7 @@ from coherence_git.git.timeline import (
     first_parent_steps,
     list_entries,
     staged_edits,
+    uncommitted_paths,
     unsaved_edits,
 )
 from coherence_git.util.display import listed
@@ -92,7 +93,8 @@ def _open_archive(workspace: Workspace, commit: str | None, uncommitted: Overlay
     if uncommitted == "staged":
         edits = staged_edits(repo, commit)
     elif uncommitted == "worktree":
-        edits, unsaved = unsaved_edits(WorktreeSnapshot(repo, commit), files)
+        worktree = WorktreeSnapshot(repo, commit)
+        edits, unsaved = unsaved_edits(worktree, files, uncommitted_paths(worktree))
     steps = [TimelineStep(commit, None, edits)] if edits else []
     return Archive(repo, workspace.store.syntax, Timeline(edited(files, edits), steps), unsaved, may_fetch=False)
 

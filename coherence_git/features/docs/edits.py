@@ -28,20 +28,20 @@ _CONSTANT = r"\b([A-Z0-9]+_[A-Z0-9_]+)(?:: *[\w&']+)? *=(?!=)"
 
 def after_edit(workspace: Workspace, path: str) -> Iterator[Diagnostic]:
     """What the uncommitted state of this file has put out of date."""
-    followed = instructions.at_risk(workspace, path)
     index, checkout = workspace.store.index, workspace.repo.checkout_name
     commit, stored = index.recall(_STILL_IN_USE, checkout) or (None, {})
     in_use: dict[str, list[str]] = stored if commit == workspace.head.commit else {}
     lost = _lost_names(workspace, path, {name for names in in_use.values() for name in names})
+    followed = instructions.at_risk(workspace, path, lost)
     # A name stays lost through the file's later edits, and is looked into once.
     others = _docs_naming(workspace, lost) if lost and lost != in_use.get(path) else []
-    if not (followed or others) or instructions.is_too_large(workspace):
+    if not (followed or others):
         return
     from coherence_git.features.docs.known import describe
+    from coherence_git.features.docs.uncommitted import check_uncommitted
 
-    found = instructions.check_working_files(workspace, sorted({*followed, *others}))
-    uncommitted = (each for each in found if each.since is None)
-    problems = [each for each in uncommitted if (each.code_path or each.path) == path or each.text in lost]
+    found = check_uncommitted(workspace, sorted({*followed, *others}), path)
+    problems = [each for each in found if (each.code_path or each.path) == path or each.text in lost]
     if others and not problems:
         index.remember(_STILL_IN_USE, {checkout: [workspace.head.commit, {**in_use, path: lost}]})
     for problem in problems:
@@ -72,9 +72,9 @@ def _declared(text: str) -> set[str]:
 
 
 def _docs_naming(workspace: Workspace, names: list[str]) -> list[str]:
-    from coherence_git.git.timeline import working_files_holding
+    from coherence_git.git.timeline import working_files_naming
 
-    docs = working_files_holding(workspace.repo, names, _DOC_PATTERNS)
+    docs = working_files_naming(workspace.repo, names, _DOC_PATTERNS)
     if not docs:
         return []
     from coherence_git.features.docs.known import change_to_head

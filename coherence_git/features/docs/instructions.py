@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from coherence_git import __version__
@@ -14,7 +14,7 @@ from coherence_git.util.limits import MIB
 
 # Most edits take nothing away that the instructions name, and need none of the checker.
 if TYPE_CHECKING:
-    from coherence_git.features.docs.model import DocProblem
+    from coherence_git.features.docs.model import DocProblem, Subject
 
 _INSTRUCTIONS = re.compile(
     r"(?:^|/)(?:(?:AGENTS?(?:\.override)?|CLAUDE(?:\.local)?|GEMINI|CONVENTIONS|copilot-instructions)\.md"
@@ -23,8 +23,9 @@ _INSTRUCTIONS = re.compile(
     r"|(?:cursor|windsurf|roo|agents?|continue|amazonq)/rules|agents/skills)/.*\.mdc?)$"
 )
 # An agent is not kept waiting for a check of more files than this. It is still told what is known.
-_MOST_FILES = 20_000
+MOST_FILES = 20_000
 _MOST_EDITS = 200
+_REFERENCES = f"what instructions refer to {__version__}"
 
 
 class InstructionFile(NamedTuple):
@@ -59,9 +60,28 @@ def is_instruction_file(path: str) -> bool:
     return _INSTRUCTIONS.search(path) is not None
 
 
-def at_risk(workspace: Workspace, path: str) -> list[str]:
-    """The instructions that the uncommitted state of this file may have put out of date."""
-    return _may_be_broken(workspace, _instruction_files(workspace), [path])
+def at_risk(workspace: Workspace, path: str, gone_elsewhere: Collection[str]) -> list[str]:
+    """The instructions that the uncommitted state of this file may have put out of date.
+
+    `gone_elsewhere` are names that other edits have taken away, which this file may have been the last to use.
+    """
+    files = _instruction_files(workspace)
+    docs = _may_be_broken(workspace, files, [path])
+    if not docs or workspace.working_files().size(path) is None:
+        return docs
+    lost = set(map(bytes.decode, _lost_keys(workspace, path)))
+    certain, subjects = set(), []
+    for file in (file for file in files if file.path in docs):
+        blob, references = workspace.store.index.recall(_REFERENCES, file.path) or (None, [])
+        if file.path == path or blob != file.blob:
+            certain.add(file.path)
+        else:
+            subjects += [(file.path, *fields) for keys, *fields in references if not lost.isdisjoint(keys.split())]
+    from coherence_git.features.docs.model import Subject
+    from coherence_git.features.docs.one_file import taken_from
+
+    taken = taken_from(workspace, path, list(map(Subject._make, subjects)), gone_elsewhere)
+    return sorted(certain.union(subject.doc for subject in taken))
 
 
 def _instruction_files(workspace: Workspace) -> list[InstructionFile]:
@@ -93,20 +113,24 @@ def _read_instructions(
         from coherence_git.features.docs.rereading import Rereader
 
         rereader = rereader or Rereader(change)
-        names: set[bytes] = set()
-        files: set[bytes] = set()
-        for subject in (reference.subject for reference in rereader.page(path).references):
-            if subject.form in ("path", "link"):
-                target, _, anchor = subject.name.partition("#")
-                files.update(keys_of(posixpath.basename(target.rstrip("/")))[:1])
-                names.update(keys_of(anchor.replace("-", " ")))
-            else:
-                names.update(keys_of(subject.name))
+        subjects = dict.fromkeys(reference.subject for reference in rereader.page(path).references)
+        targets = (each.name.partition("#")[0] for each in subjects if each.form in ("path", "link"))
+        files = {key for target in targets for key in keys_of(posixpath.basename(target.rstrip("/")))[:1]}
+        names = {key for each in subjects for key in _keys_named_by(each)}
+        references = [[b" ".join(_keys_named_by(each) + keys_of(each.owner)).decode(), *each[1:]] for each in subjects]
+        workspace.store.index.remember(_REFERENCES, {path: [blob, references]})
         yield InstructionFile(path, blob, sorted(map(bytes.decode, names)), sorted(map(bytes.decode, files)))
 
 
+def _keys_named_by(subject: "Subject") -> list[bytes]:
+    """What it needs to find inside a file."""
+    if subject.form in ("path", "link"):
+        return keys_of(subject.name.partition("#")[2].replace("-", " "))
+    return keys_of(subject.name)
+
+
 def is_too_large(workspace: Workspace) -> bool:
-    return len(workspace.view.snapshot.files()) > _MOST_FILES
+    return len(workspace.view.snapshot.files()) > MOST_FILES
 
 
 def _were_checked(workspace: Workspace) -> bool:
@@ -121,12 +145,11 @@ def _may_be_broken(workspace: Workspace, files: Sequence[InstructionFile], edite
     """The instructions that are edited themselves, or that refer to something which the edits take away."""
     if not files:
         return []
-    committed, working = workspace.view.snapshot, workspace.working_files()
+    working = workspace.working_files()
     names: set[bytes] = set()
     removed: set[bytes] = set()
     for path in edited:
-        # Fewer is enough, since a name may live on in a comment, or in a call that was missed.
-        names.update(_keys_in(committed, path) - _keys_in(working, path))
+        names.update(_lost_keys(workspace, path))
         if working.size(path) is None:
             removed.update(keys_of(path))
     lost_names, lost_files = set(map(bytes.decode, names)), set(map(bytes.decode, removed))
@@ -138,7 +161,12 @@ def _may_be_broken(workspace: Workspace, files: Sequence[InstructionFile], edite
     ]
 
 
-def _keys_in(files: Snapshot, path: str) -> Counter[bytes]:
+def _lost_keys(workspace: Workspace, path: str) -> Collection[bytes]:
+    """Those that the file has fewer of than at HEAD. A name may live on in a comment, or in a call that was missed."""
+    return keys_in(workspace.view.snapshot, path) - keys_in(workspace.working_files(), path)
+
+
+def keys_in(files: Snapshot, path: str) -> Counter[bytes]:
     data = files.read(path) if (files.size(path) or 0) <= MIB else None
     # Without its zero bytes, UTF-16 has the same keys.
     return Counter(as_keys((data or b"").replace(b"\0", b"")).split())

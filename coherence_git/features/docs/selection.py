@@ -8,28 +8,32 @@ from typing import Literal
 
 from coherence_git.core import file_kinds
 from coherence_git.core.settings import Settings
-from coherence_git.core.surface import Surface
-from coherence_git.features.docs.settings import DocsSettings
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.text.documents import DocumentFormat, format_of
 from coherence_git.util.patterns import matcher
 
 RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints", ".rules")
+FILE_ENDING = (
+    "adoc|bash|bat|c|cc|cfg|cjs|conf|cpp|cs|css|dart|env|erb|ex|exs|go|gradle|graphql|h|hpp|html|ini|java|js|json|jsonc"
+    "|jsx|kt|kts|lock|lua|md|mdc|mdx|mjs|mts|nix|php|png|proto|ps1|properties|py|pyi|rake|rb|rs|rst|scss|sh|sql|svelte"
+    "|svg|swift|tf|toml|ts|tsx|txt|vue|xml|yaml|yml|zig|zsh"
+)
 CodeRole = Literal["product", "test"]
 
-_ABOUT_THE_PAST = re.compile(
-    r"change-?_?logs?|^changes|^history|^news|^releases$|release[-_ ]?notes?|what'?s[-_ ]?new|^breaking|migrat|upgrad"
-    r"|^adrs?(\b|_)|decisions?([-_](log|records?))?$|^rfcs?(\b|_)|proposals?|^blogs?$|^_?posts$|archived?s?$|post-?mortem"
-    r"|^plans?$|[-_]plan$|^roadmap|^todos?$|^versioned_docs|(^|[-_.])(legacy|old|deprecated)$|deprecations|^\.changes"
-    r"|^(19|20)\d\d-?\d\d-?\d\d|^v?\d+\.(\d+|x)(\.\w+)?$|^v\d+\w*[-_]to[-_]v?\d|^licen[cs]e|^authors|^code.of.conduct"
+# An agent's edit of code needs none of the patterns for docs, so those are compiled where they are used.
+_ABOUT_THE_PAST = (
+    r"(?i)change-?_?logs?|^changes|^history|^news|^releases$|release[-_ ]?notes?|what'?s[-_ ]?new|^breaking|migrat"
+    r"|upgrad|^adrs?(\b|_)|decisions?([-_](log|records?))?$|^rfcs?(\b|_)|proposals?|^blogs?$|^_?posts$|archived?s?$"
+    r"|post-?mortem|^plans?$|[-_]plan$|^roadmap|^todos?$|^versioned_docs|(^|[-_.])(legacy|old|deprecated)$"
+    r"|deprecations|^\.changes|^(19|20)\d\d-?\d\d-?\d\d|^v?\d+\.(\d+|x)(\.\w+)?$|^v\d+\w*[-_]to[-_]v?\d"
+    r"|^licen[cs]e|^authors|^code.of.conduct"
     r"|^(specs|prds?)$|^(spec|prd|plan)[-_]|[-_](prd|strategy|summary|report|analysis|audit|progress|findings|notes|status)$"
-    r"|^updates$|transcript|phase[-_]?\d|^[a-z]{2,5}[-_]\d{3,4}\b|^0\d{3}[-_]",
-    re.IGNORECASE,
+    r"|^updates$|transcript|phase[-_]?\d|^[a-z]{2,5}[-_]\d{3,4}\b|^0\d{3}[-_]"
 )
-_FOLDER_OF_THE_PAST = re.compile(
+_FOLDER_OF_THE_PAST = (
     r"(?i)(^|/)(docs/v\d+|research|investigations?|work-?items|stories|epics|tickets|reports|planning)/"
 )
-_USUAL_PLACE = re.compile(
+_USUAL_PLACE = (
     r"(?i:doc|site|guide|manual|book|wiki|content|pages|reference|tutorial|help|example|skill|rule|instruction|prompt"
     r"|steering|man/|^\.git(hub|lab)/|^\.[\w-]+/(commands|agents)/)|(^|/)(README|CONTRIBUTING|AGENTS?|CLAUDE|GEMINI)[^/]*$"
 )
@@ -39,7 +43,7 @@ _BESIDE_THE_PRODUCT = re.compile(
     r"(^|/)(?i:website|site|docs?|dist|build)/|(^|[/._-])(?i:tests?|specs?|mocks?|fakes?|stubs)([._-][^/]*)?/|[a-z]Tests?/"
     r"|^features/(support|step)"
 )
-_FOR_DEVELOPERS = re.compile(
+_FOR_DEVELOPERS = (
     r"(^|/)(CLAUDE|AGENTS?|GEMINI|TESTING)\b|(^|/)\.(?!github/)\w+(/|$)|^\.github/.*instructions|^(src|lib|tests?|scripts)/"
     r"|(?i:contribut|develop(ment|ing|ers?)\b|hacking|architecture|internals|maintain|releasing|(^|/)(dev|design)\b)"
 )
@@ -58,18 +62,18 @@ def doc_format(path: str) -> DocumentFormat | None:
 @cache
 def is_for_developers(doc: str) -> bool:
     """Whether its name says that it is about the repository, and not about using what the repository makes."""
-    return _FOR_DEVELOPERS.search(doc) is not None
+    return re.search(_FOR_DEVELOPERS, doc) is not None
 
 
 def is_about_the_past(doc: str) -> bool:
     """By its name: a changelog, a record, a plan, or the manual of an earlier version."""
     names = posixpath.splitext(doc)[0].split("/")
-    return any(map(_ABOUT_THE_PAST.search, names)) or bool(_FOLDER_OF_THE_PAST.search(doc))
+    return any(re.search(_ABOUT_THE_PAST, name) for name in names) or bool(re.search(_FOLDER_OF_THE_PAST, doc))
 
 
 def _is_a_working_note(doc: str, snapshot: CommitSnapshot) -> bool:
     """Tasks, plans and reports go by any name, but they pile up away from both the manual and the code."""
-    if doc.count("/") < 2 or _USUAL_PLACE.search(doc):
+    if doc.count("/") < 2 or re.search(_USUAL_PLACE, doc):
         return False
     folder = posixpath.dirname(doc)
     near = (name for each in (folder, posixpath.dirname(folder)) for name in snapshot.names_in(each))
@@ -92,6 +96,9 @@ def is_beside_the_product(path: str) -> bool:
 
 def doc_filter(snapshot: CommitSnapshot, settings: Settings) -> Callable[[str], bool]:
     """Whether a path is a doc to check. The snapshot's attributes say what is generated or vendored."""
+    from coherence_git.core.surface import Surface
+    from coherence_git.features.docs.settings import DocsSettings
+
     section = settings.section(DocsSettings)
     is_excluded, is_included = matcher(section.exclude), matcher(section.include)
     surface = Surface(snapshot, settings)

@@ -12,6 +12,7 @@ CODE = "import rows\n\n\ndef fetch_one(key):\n    return rows.get(key)\n\n\ndef 
 RENAMED = CODE.replace("fetch_one", "fetch_row")
 README = "# Shop\n\nCall `fetch_one()` for a row.\n\nCall `drop_table()` to start again.\n"
 MENDED = README.replace("fetch_one", "fetch_row")
+CHECK_OF_AN_EDIT = "coherence_git.features.docs.uncommitted.check_uncommitted"
 
 
 @prepared
@@ -361,7 +362,7 @@ def test_an_agent_is_told_of_the_other_docs_that_its_edit_outdates(shop, monkeyp
     assert "Lines of the docs that are now out of date:\n- README.md:3: `fetch_one` was renamed" in edit(RENAMED)
     shop.write({"moved.py": CODE})
     assert edit("") == ""
-    monkeypatch.setattr("coherence_git.features.docs.check.check_tree", lambda *_, **__: pytest.fail("it was checked"))
+    monkeypatch.setattr(CHECK_OF_AN_EDIT, lambda *_: pytest.fail("it was checked"))
     assert edit("import moved\n") == edit(CODE.replace("key", "name")) == ""
 
 
@@ -373,6 +374,33 @@ def test_an_agent_is_told_when_a_renamed_name_leaves_its_last_caller(shop):
     shop.commit({"use.py": "db.fetch_one(1)\n"})
     assert edit("db.py", RENAMED) == ""
     assert "README.md:3: `fetch_one` was renamed" in edit("use.py", "db.fetch_row(1)\n")
+
+
+def test_what_an_agent_is_told_of_each_kind_of_edit(shop, monkeypatch):
+    instructions = "Call `fetch_one()` and `drop_table()`. Run `src/main.py`.\n\nSee [the old page](gone.md).\n"
+    files = {
+        "AGENTS.md": instructions,
+        "db.py": CODE,
+        "use.py": "db.fetch_one(1)\ndb.fetch_one(2)\n",
+        "app/src/main.py": "start()\n",
+    }
+    shop.commit(files | {"README.md": "# Shop\n"})
+
+    def edit(path, text):
+        shop.write({path: text})
+        said = tell(shop, "PostToolUse", tool_name="Edit", tool_input={"file_path": path})
+        shop.write(files)
+        return said.splitlines()[1:]
+
+    with monkeypatch.context() as patched:
+        patched.setattr(CHECK_OF_AN_EDIT, lambda *_: pytest.fail("it was checked"))
+        assert edit("use.py", "db.fetch_one(1)\n") == edit("use.py", "") == []
+    assert edit("app/src/main.py", None) == ["- AGENTS.md:1: `app/src/main.py` was removed"]
+    assert edit("AGENTS.md", instructions + "Or [this](new.md).\n") == ["- AGENTS.md:4: `new.md` does not exist"]
+    assert edit("db.py", "") == ["- AGENTS.md:1: `drop_table` was removed from db.py"]
+    shop.git("sparse-checkout", "set", "--no-cone", "/*", "!/use.py")
+    del files["use.py"]
+    assert edit("db.py", RENAMED) == []
 
 
 def test_status_and_the_report_take_what_a_check_found(bare_shop, monkeypatch):
@@ -397,7 +425,7 @@ def test_an_agent_is_told_once_of_what_its_edit_outdates(shop, monkeypatch):
         return tell(shop, "PostToolUse", tool_name="Edit", tool_input={"file_path": "db.py"})
 
     with monkeypatch.context() as patched:
-        patched.setattr("coherence_git.features.docs.check.check_tree", lambda *_, **__: pytest.fail("it was checked"))
+        patched.setattr(CHECK_OF_AN_EDIT, lambda *_: pytest.fail("it was checked"))
         assert edit(CODE.replace("rows.clear()", "pass")) == ""
     assert "AGENTS.md:3: `fetch_one` was renamed" in edit(RENAMED)
     assert edit(RENAMED + "\n") == ""

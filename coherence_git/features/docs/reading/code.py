@@ -7,14 +7,10 @@ from coherence_git.features.docs.code_text import CodeText
 from coherence_git.features.docs.model import Form, Setting
 from coherence_git.features.docs.reading.collector import Collector
 from coherence_git.features.docs.reading.shell import FLAG, read_commands
+from coherence_git.features.docs.selection import FILE_ENDING
 from coherence_git.features.docs.spelling import is_distinctive
 
 URL = re.compile(r"""\b[a-z][a-z+]*://[^\s<>"'`)\]]+""")
-FILE_ENDING = (
-    "adoc|bash|bat|c|cc|cfg|cjs|conf|cpp|cs|css|dart|env|erb|ex|exs|go|gradle|graphql|h|hpp|html|ini|java|js|json|jsonc"
-    "|jsx|kt|kts|lock|lua|md|mdc|mdx|mjs|mts|nix|php|png|proto|ps1|properties|py|pyi|rake|rb|rs|rst|scss|sh|sql|svelte"
-    "|svg|swift|tf|toml|ts|tsx|txt|vue|xml|yaml|yml|zig|zsh"
-)
 _SEGMENT = r"[\w.@+-]++"
 PATH = re.compile(
     rf"(?<![\w./@~$:*{{}}<>\\%+-])(?:(?:{_SEGMENT}/)++(?:[\w.@+-]*\w)?|[\w.-]*\w\.(?:{FILE_ENDING})\b)"

@@ -44,7 +44,13 @@ def is_lost_by_last_step(subject: Subject, archive: Archive) -> bool:
     edited = [edit.path for edit in archive.timeline.steps[0].edits]
     resolver = RESOLVERS[subject.form]
     before, after = (archive.at(age).within(edited) for age in (1, 0))
-    return not resolver.holds(subject, after) and resolver.holds(subject, before)
+    if resolver.holds(subject, after):
+        return False
+    if resolver.holds(subject, before):
+        return True
+    # A path that is written from some other folder never holds at a glance, though it can be found.
+    site = None if resolver.reads_old_code else resolver.find(subject, before)
+    return site is not None and not resolver.is_at(subject, after, site)
 
 
 def keys_for(subjects: Iterable[Subject]) -> set[bytes]:

@@ -7,11 +7,10 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from coherence_git.features.docs.model import CodeSite, Subject
-from coherence_git.features.docs.reading.code import FILE_ENDING
 from coherence_git.features.docs.resolvers.base import Breakage, Resolver, Successor
 from coherence_git.features.docs.resolvers.paths import destination
 from coherence_git.features.docs.revision import Archive, Revision, folders_above
-from coherence_git.features.docs.selection import doc_format, is_about_the_past, is_among_tests
+from coherence_git.features.docs.selection import FILE_ENDING, doc_format, is_about_the_past, is_among_tests
 
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:(?![\w/-]+\.adoc)|//|~|.*[{}<>$*\\]")
 _TRANSLATION = re.compile(r"(^|/)(i18n|l10n|locales?|translations?|(docs|pages|content)/(?!en)[a-z]{2}(-\w{2,4})?)/")
