@@ -8,11 +8,12 @@ import click
 
 from coherence_git.cli.finding_text import commit_line, finding_lines, reason_line, title_line
 from coherence_git.core.citations.checker import CitationChecker
-from coherence_git.core.commands import command, ids_of, workspace
+from coherence_git.core.commands import command, ids_of
 from coherence_git.core.findings.alarms import ExplainedFinding, explain_findings
 from coherence_git.core.findings.catalog import find_finding, live_findings
 from coherence_git.core.findings.check import CheckedFinding, check_findings
 from coherence_git.core.findings.parallel import check_in_parallel
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, next_step, wants_json
 from coherence_git.core.settings import SettingsSection
 from coherence_git.core.verdicts.model import BEST_FIRST, Verdict

@@ -7,9 +7,10 @@ import click
 
 from coherence_git.cli.finding_text import finding_lines, title_line
 from coherence_git.core.citations.checker import CitationChecker
-from coherence_git.core.commands import command, ids_of, workspace
+from coherence_git.core.commands import command, ids_of
 from coherence_git.core.findings.catalog import find_finding, live_findings, load_findings
 from coherence_git.core.findings.check import CheckedFinding, check_findings
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, dim, emit, ident, say, wants_json
 from coherence_git.core.verdicts.model import Verdict
 from coherence_git.core.workspace import Workspace

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from coherence_git.cli.confirm import confirm
-from coherence_git.core.commands import Command, group, ids_of, workspace
+from coherence_git.core.commands import Command, group, ids_of
 from coherence_git.core.findings.add import Stored, add_findings
 from coherence_git.core.findings.catalog import load_findings
 from coherence_git.core.findings.causes import Cause
 from coherence_git.core.findings.model import Finding
 from coherence_git.core.findings.promotion import PAIN_POINTS, PROCEDURAL_MEMORY, Destination, pass_on
 from coherence_git.core.findings.revision import restore_finding, retract_finding
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, dim, emit, ident, next_step, say, wrapped
 from coherence_git.core.workspace import Workspace
 from coherence_git.git.files import display_name, read_text

@@ -8,7 +8,7 @@ from coherence_git.core.citations.checker import CitationStatus
 from coherence_git.core.citations.pin import join_citation
 from coherence_git.core.findings.built_in import ITEM
 from coherence_git.core.findings.check import CheckedFinding, inventory_lines
-from coherence_git.core.output import Line, Styled, bold, dim, ident, word, wrapped
+from coherence_git.core.output import Colour, Line, Styled, bold, dim, ident, word, wrapped
 from coherence_git.core.redaction import hide_in_code, hide_in_diff
 from coherence_git.core.verdicts.model import Judgement
 from coherence_git.store.kinds import ConfirmationRecord
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _EXCERPT_LINES = 12
 _CUT_SUMMARY = 90
-_DIFF_COLOURS = {"-": "red", "+": "green"}
+_DIFF_COLOURS: dict[str, Colour] = {"-": "red", "+": "green"}
 
 
 def finding_lines(

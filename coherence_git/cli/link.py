@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from coherence_git.core.citations.links import add_link, list_links, remove_link
-from coherence_git.core.commands import group, workspace
+from coherence_git.core.commands import group
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import emit, table
 from coherence_git.util.display import counted, one_line
 

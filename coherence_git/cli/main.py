@@ -8,12 +8,10 @@ import time
 from collections.abc import Sequence
 from typing import NoReturn
 
-import click
-
-from coherence_git.cli.root import root
-from coherence_git.core.commands import as_failure
+from coherence_git.cli.plain import run_if_plain
+from coherence_git.core.invocation import CommandExit, invoking
 from coherence_git.core.output import print_json, say
-from coherence_git.util.errors import InputError
+from coherence_git.services.hooks.catch_up import WorkspaceOpener
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -46,13 +44,16 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit code."""
     try:
         try:
-            with root.make_context("git coherence", list(arguments)) as context:
-                root.invoke(context)
+            with invoking(WorkspaceOpener()):
+                if not run_if_plain(arguments):
+                    from coherence_git.cli.root import parse_and_run
+
+                    parse_and_run(arguments)
         finally:
             sys.stdout.flush()
-    except click.exceptions.Exit as done:
-        return done.exit_code
-    except (KeyboardInterrupt, EOFError, click.Abort):
+    except CommandExit as done:
+        return done.code
+    except (KeyboardInterrupt, EOFError):
         say("git coherence: interrupted")
         return _INTERRUPTED
     except BrokenPipeError:
@@ -65,9 +66,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _report(error: Exception, *, wants_json: bool) -> int:
-    if isinstance(error, click.exceptions.NoArgsIsHelpError):
-        say(error.format_message())
-        return InputError.exit_code
+    from coherence_git.core.failures import as_failure
+
     failure = as_failure(error)
     say(f"git coherence: {' '.join(str(failure).split())}")
     if wants_json:

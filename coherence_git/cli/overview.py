@@ -2,8 +2,9 @@
 
 import click
 
-from coherence_git.core.commands import command, workspace
+from coherence_git.core.commands import command
 from coherence_git.core.findings.summary import summary_at
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import emit, say, wants_json
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.cycle.overview import page_of

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from coherence_git.core import proposals
-from coherence_git.core.commands import group, ids_of, workspace
-from coherence_git.core.output import Line, Styled, bold, dim, emit, ident, next_step, say, word, wrapped
+from coherence_git.core.commands import group, ids_of
+from coherence_git.core.invocation import workspace
+from coherence_git.core.output import Colour, Line, Styled, bold, dim, emit, ident, next_step, say, word, wrapped
 from coherence_git.core.proposals import STATUSES, Proposal, ProposalKinds, Status
 from coherence_git.registry import FEATURES
 from coherence_git.util.display import one_line
@@ -17,7 +18,7 @@ from coherence_git.util.errors import InputError
 if TYPE_CHECKING:
     from coherence_git.core.workspace import Workspace
 
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_DIFF_COLOURS: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan"}
 _proposal_id = click.argument("id", shell_complete=ids_of("proposal"))
 
 

@@ -1,6 +1,6 @@
 """The root command, with `help` and `completion`. Any other command's module is imported only when it is run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
@@ -8,9 +8,10 @@ from coherence_git import __version__
 from coherence_git.cli.table import COMMANDS
 from coherence_git.core.commands import Group, command
 from coherence_git.core.feature import CommandEntry, HelpSection
-from coherence_git.core.output import emit
+from coherence_git.core.invocation import CommandExit
+from coherence_git.core.output import emit, say
 from coherence_git.registry import FEATURES
-from coherence_git.services.hooks.catch_up import WorkspaceOpener
+from coherence_git.util.errors import InputError
 
 # Git's own completion calls the function that is named after a subcommand.
 _BASH = """\
@@ -90,7 +91,7 @@ class Root(Group):
     cls=Root,
     invoke_without_command=True,
     example="init\nhelp finding add",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100, "obj": WorkspaceOpener()},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "--version", message="git coherence %(version)s")
 @click.pass_context
@@ -103,6 +104,24 @@ def root(context: click.Context) -> None:
         status = root.get_command(context, "status")
         assert status
         context.invoke(status)
+
+
+def parse_and_run(arguments: Sequence[str]) -> None:
+    """Run a command line through click, whose exceptions become ours."""
+    try:
+        with root.make_context("git coherence", list(arguments)) as context:
+            root.invoke(context)
+    except click.exceptions.Exit as done:
+        raise CommandExit(done.exit_code) from None
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.exceptions.NoArgsIsHelpError as error:
+        say(error.format_message())
+        raise CommandExit(InputError.exit_code) from None
+    except click.ClickException as error:
+        place = error.ctx if isinstance(error, click.UsageError) else None
+        remedy = f"see `git coherence help{place.command_path.removeprefix('git coherence')}`" if place else ""
+        raise InputError(error.format_message().rstrip("."), remedy) from None
 
 
 @command("help", example="help finding add\nhelp --all")

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import click
 
 from coherence_git.cli.finding_text import finding_lines
-from coherence_git.cli.question import question_lines
+from coherence_git.cli.question_text import question_lines
 from coherence_git.core.citations.checker import CitationChecker
-from coherence_git.core.commands import command, ids_of, workspace
+from coherence_git.core.commands import command, ids_of
 from coherence_git.core.findings.catalog import find_finding
 from coherence_git.core.findings.check import check_findings
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, emit_bytes, ident, noted_lines, print_json, wants_json
 from coherence_git.core.questions.queue import Queue
 from coherence_git.core.sources import SourceMaterial, list_sources

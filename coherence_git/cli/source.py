@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from coherence_git.core.commands import group, workspace
+from coherence_git.core.commands import group
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, dim, emit, ident, next_step, word
 from coherence_git.core.sources import MAX_SOURCE_BYTES, SourceMaterial, add_source, list_sources
 from coherence_git.git.files import read_bytes

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from coherence_git.core.commands import command, workspace
 from coherence_git.core.diagnostic import ADVICE, STATUS_CATEGORIES, Diagnostic
 from coherence_git.core.feature import StatusSection
 from coherence_git.core.findings.status import SHOWN_QUESTIONS
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, Styled, bold, dim, emit, ident, next_step, word, wrapped
 from coherence_git.git.repository import Head
 from coherence_git.services.hooks.installation import status as hooks_status
@@ -16,9 +16,7 @@ _SHOWN_DIAGNOSTICS = 6
 _QUESTION_WIDTH = 180
 
 
-@command("status", example="status")
-def status() -> None:
-    """Show what needs attention, most urgent first."""
+def show_status() -> None:
     here = workspace(quick=True)
     sections = [hooks_status(here), *(feature.status(here) for feature in here.features if feature.status)]
     diagnostics = [diagnostic for section in sections for diagnostic in section.diagnostics]

@@ -11,10 +11,10 @@ def _hooks() -> list[click.Command]:
     return [init, update, uninstall, hook]
 
 
-def _status() -> list[click.Command]:
-    from coherence_git.cli.status import status
+def _quick() -> list[click.Command]:
+    from coherence_git.cli.quick_commands import brief, search, status, why
 
-    return [status]
+    return [status, why, brief, search]
 
 
 def _question() -> list[click.Command]:
@@ -35,28 +35,10 @@ def _source() -> list[click.Command]:
     return [source]
 
 
-def _why() -> list[click.Command]:
-    from coherence_git.cli.why import why
-
-    return [why]
-
-
 def _agents() -> list[click.Command]:
     from coherence_git.services.agents.cli import agent, mcp
 
     return [agent, mcp]
-
-
-def _brief() -> list[click.Command]:
-    from coherence_git.services.agents.cli_brief import brief_command
-
-    return [brief_command]
-
-
-def _search() -> list[click.Command]:
-    from coherence_git.services.agents.cli_search import search_command
-
-    return [search_command]
 
 
 def _show() -> list[click.Command]:
@@ -133,20 +115,20 @@ def _transfer() -> list[click.Command]:
 
 COMMANDS = (
     CommandEntry("init", _hooks, HelpSection.START, 10, everyday=1),
-    CommandEntry("status", _status, HelpSection.START, 20, everyday=2),
+    CommandEntry("status", _quick, HelpSection.START, 20, everyday=2),
     CommandEntry("question", _question, HelpSection.ASK, 10, everyday=8),
     CommandEntry("finding", _finding, HelpSection.ASK, 20, everyday=6),
     CommandEntry("source", _source, HelpSection.ASK, 30),
     CommandEntry("overview", _overview, HelpSection.LOOK_UP, 5, everyday=2),
-    CommandEntry("why", _why, HelpSection.LOOK_UP, 10, everyday=5),
-    CommandEntry("search", _search, HelpSection.LOOK_UP, 20),
+    CommandEntry("why", _quick, HelpSection.LOOK_UP, 10, everyday=5),
+    CommandEntry("search", _quick, HelpSection.LOOK_UP, 20),
     CommandEntry("show", _show, HelpSection.LOOK_UP, 30),
     CommandEntry("log", _log, HelpSection.LOOK_UP, 40),
     CommandEntry("report", _report, HelpSection.LOOK_UP, 70),
     CommandEntry("check", _check, HelpSection.CHECK, 10, everyday=7),
     CommandEntry("review", _review, HelpSection.CHECK, 20, everyday=11),
     CommandEntry("locate", _locate, HelpSection.CHECK, 30),
-    CommandEntry("brief", _brief, HelpSection.AGENTS, 10),
+    CommandEntry("brief", _quick, HelpSection.AGENTS, 10),
     CommandEntry("agent", _agents, HelpSection.AGENTS, 20),
     CommandEntry("mcp", _agents, HelpSection.AGENTS, 30),
     CommandEntry("proposal", _proposal, HelpSection.CONDUCT, 60),

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-import click
-
 from coherence_git.cli.finding_text import finding_lines
-from coherence_git.cli.question import question_line
-from coherence_git.core.commands import command, workspace
+from coherence_git.cli.question_text import question_line
 from coherence_git.core.findings.lookup import Known, known_about
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, next_step, wants_json, wrapped
 from coherence_git.features.docs.known import describe, problems_about
 from coherence_git.features.docs.model import DocProblem
@@ -18,29 +16,18 @@ from coherence_git.util.display import counted, one_line
 if TYPE_CHECKING:
     from coherence_git.core.leads.file_sketch import FileSketch
 
-_DEFAULT_LIMIT = 20
+DEFAULT_SHOWN = 20
 _SHOWN_IN_SKETCH = 5
 _KIND_NAMES = {"config": "configuration", "docs": "documentation", "claude": "agent's", "other": ""}
 _MAX_FINDING_LINES = 30
 
 
-@command("why", example="why src/net.py:42\nwhy src/net.py::Client.send\nwhy src")
-@click.argument("place", metavar="PATH[:LINE]|PATH::SYMBOL", type=click.Path(readable=False))
-@click.option(
-    "-n",
-    "--limit",
-    metavar="N",
-    type=click.IntRange(min=1),
-    help=f"Show at most this many findings, alarms first, and as many questions.  [default: {_DEFAULT_LIMIT}; "
-    "with --json, all]",
-)
-def why(place: str, limit: int | None) -> None:
-    """Show what is known about a file, a folder, a line or a definition."""
+def show_why(place: str, limit: int | None = None) -> None:
     here = workspace(quick=True)
     known = known_about(here, place)
-    shown = known if limit is None and wants_json() else known.limited_to(limit or _DEFAULT_LIMIT)
+    shown = known if limit is None and wants_json() else known.limited_to(limit or DEFAULT_SHOWN)
     docs = problems_about(here, known.path, known.lines)
-    shown_docs = docs if limit is None and wants_json() else docs[: limit or _DEFAULT_LIMIT]
+    shown_docs = docs if limit is None and wants_json() else docs[: limit or DEFAULT_SHOWN]
     sketch = None
     if all(checked.finding.is_built_in for checked in known.findings) and not known.written_elsewhere_in_file:
         from coherence_git.core.leads.file_sketch import sketch_file

@@ -1,16 +1,12 @@
-"""What every command shares: its --json flag, its example, its workspace, and how its failures are told."""
+"""Declaring a command: its --json flag, its example, and the completion of ids."""
 
-import errno
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
 import click
 
-from coherence_git.util.errors import CoherenceError, EnvironmentFailure, InputError
-
-if TYPE_CHECKING:
-    from coherence_git.core.workspace import Workspace
+from coherence_git.core.invocation import invocation, opener
+from coherence_git.util.errors import CoherenceError
 
 # Words that people try, which look like no command or like the wrong one.
 _MEANT = {"resume": "show", "view": "show", "save": "new", "create": "new", "ls": "list"}
@@ -18,29 +14,13 @@ _MEANT = {"resume": "show", "view": "show", "save": "new", "create": "new", "ls"
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 
-class Opener(Protocol):
-    """How commands get their repository. The root command supplies it, since it takes every feature to open one."""
-
-    def open(self, *, quick: bool) -> "Workspace": ...
-
-    def bring_up_to_date(self, workspace: "Workspace", *, needs_store: bool) -> None: ...
-
-    def set_up(self, workspace: "Workspace") -> None:
-        """Start the store, as `init` does."""
-
-    def install_strict_hooks(self, workspace: "Workspace") -> bool:
-        """False when the hooks folder is not ours to edit, so that they will not run."""
-
-    def has_strict_hooks(self, workspace: "Workspace") -> bool:
-        """Whether they run in this clone."""
-
-
 def _flag(name: str, help: str) -> click.Option:
     """An option that the frame acts on, so the command's function does not see it."""
-    key = name.removeprefix("--")
 
-    def remember(context: click.Context, _option: click.Parameter, value: bool) -> None:
-        context.meta[key] = value or context.meta.get(key, False)
+    def remember(context: click.Context, _option: click.Parameter, is_given: bool) -> None:
+        # Completion parses the words that are being typed, which are not those of the command that is running.
+        if is_given and not context.resilient_parsing:
+            invocation().flags.add(name)
 
     return click.Option([name], is_flag=True, expose_value=False, callback=remember, help=help)
 
@@ -92,72 +72,14 @@ def group(name: str, **settings: Any) -> Callable[[Callable[..., Any]], Group]:
     return click.group(name, cls=Group, **settings)
 
 
-def opener() -> Opener:
-    found: Opener = click.get_current_context().obj
-    return found
-
-
-def workspace(*, quick: bool = False, catch_up: bool = True, needs_store: bool = True) -> "Workspace":
-    """The repository here, caught up on new commits, and closed when the command ends.
-
-    `quick` is for commands that read few objects: it spares them the import of pygit2.
-    """
-    context = click.get_current_context()
-    opened = context.with_resource(opener().open(quick=quick))
-    if catch_up:
-        opener().bring_up_to_date(opened, needs_store=needs_store)
-    elif needs_store:
-        opened.require_store()
-    if context.meta.get("allow-secrets"):
-        opened.store.allow_secrets = True
-    return opened
-
-
 def ids_of(*kinds: str) -> Completer:
     """Shell completion for the ids of these kinds of record."""
 
-    def complete(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-        from coherence_git.util.errors import CoherenceError
-
-        opener: Opener = context.obj
+    def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
         try:
-            with opener.open(quick=True) as opened:
+            with opener().open(quick=True) as opened:
                 return opened.store.index.ids_starting(typed, kinds, limit=200)
         except CoherenceError:
             return []
 
     return complete
-
-
-def as_failure(error: Exception) -> CoherenceError:
-    if isinstance(error, CoherenceError):
-        return error
-    if isinstance(error, click.ClickException):
-        context = error.ctx if isinstance(error, click.UsageError) else None
-        words = context.command_path.removeprefix("git coherence") if context else ""
-        return InputError(error.format_message().rstrip("."), f"see `git coherence help{words}`" if context else "")
-    sqlite_error = getattr(error, "sqlite_errorname", "")
-    if sqlite_error == "SQLITE_FULL" or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-        return EnvironmentFailure("the disk is full", "free some space and run the command again")
-    if isinstance(error, OSError) and error.strerror:
-        return EnvironmentFailure(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
-    return _log_unexpected(error, sqlite_error)
-
-
-def _log_unexpected(error: Exception, sqlite_error: str) -> CoherenceError:
-    from coherence_git.git.repository import Repository
-    from coherence_git.store.index import delete_index
-    from coherence_git.store.store import state_folder
-    from coherence_git.util.log import log_failure
-
-    folder = None
-    with suppress(CoherenceError, OSError):
-        folder = state_folder(Repository.discover())
-        if sqlite_error.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            for file in folder.glob("*.sqlite"):
-                delete_index(file)
-            return EnvironmentFailure("the index was damaged, and has been deleted", "run the command again")
-    if sqlite_error.startswith("SQLITE_IOERR"):
-        return EnvironmentFailure(f"the index cannot be written ({error})", "check that the disk is not full")
-    log = log_failure(folder, "a command", error)
-    return EnvironmentFailure(f"unexpected {type(error).__name__}: {error}", f"the details are in {log}" if log else "")

@@ -4,24 +4,25 @@ import json
 import os
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-import click
-
+from coherence_git.core.invocation import CommandExit, invocation
 from coherence_git.util.display import json_without_commands, one_line, printable, without_commands
 
-_COLOURS = {
+Colour = Literal["red", "green", "yellow", "cyan"]
+_COLOURS: dict[str, Colour] = {
     "high": "red", "medium": "yellow", "changed": "red", "gone": "red", "stale": "red", "hard": "red",
     "overdue": "red", "fresh": "green", "moved": "green", "answered": "green", "unknown": "yellow",
     "holds": "green", "touched": "yellow", "suspect": "red", "broken": "red",
 }  # fmt: skip
+_TERMINAL_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
 class Styled(NamedTuple):
     """A piece of text, and how a terminal shows it."""
 
     text: str
-    colour: str | None = None
+    colour: Colour | None = None
     bold: bool = False
     dim: bool = False
 
@@ -70,7 +71,7 @@ def table(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[st
 
 
 def wants_json() -> bool:
-    return bool(click.get_current_context().meta.get("json"))
+    return "--json" in invocation().flags
 
 
 def emit(data: Mapping[str, Any], lines: Iterable[Line] = (), *, exit_code: int = 0) -> None:
@@ -80,7 +81,7 @@ def emit(data: Mapping[str, Any], lines: Iterable[Line] = (), *, exit_code: int 
     else:
         _show(_as_text(lines, _wants_colour(sys.stdout.isatty())))
     if exit_code:
-        raise click.exceptions.Exit(exit_code)
+        raise CommandExit(exit_code)
 
 
 def emit_document(data: bytes) -> None:
@@ -139,7 +140,8 @@ def _render(line: Line, colour: bool) -> str:
     from coherence_git.core.redaction import hide_secrets
 
     # A colour code ends in a letter, after which a token would not be seen to start a word.
-    return click.style(hide_secrets(text), fg=line.colour, bold=line.bold or None, dim=line.dim or None)
+    styles = (line.colour, "bold" if line.bold else None, "dim" if line.dim else None)
+    return "".join(f"\x1b[{_TERMINAL_CODES[style]}m" for style in styles if style) + f"{hide_secrets(text)}\x1b[0m"
 
 
 def _terminal_size() -> os.terminal_size:

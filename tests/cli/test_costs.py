@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from coherence_git.cli import main
 from coherence_git.core.citations.tracking.elsewhere import Search
 from coherence_git.core.citations.tracking.tracker import Tracker
 from coherence_git.core.findings import parallel
@@ -17,6 +18,7 @@ from tests.sandbox import Repo, numbered
 HEAVY = {
     *("charset_normalizer", "fastjsonschema", "identify", "jinja2", "jsonschema", "markdown_it", "mcp", "numpy"),
     *("onnxruntime", "pathspec", "pygit2", "rapidfuzz", "regex", "rich", "shutil", "tempfile", "unidiff", "yaml"),
+    *("click", "dataclasses", "inspect"),
 }
 
 
@@ -36,7 +38,20 @@ def test_quick_commands_import_no_heavy_library(repo):
         done = repo.spawn(sys.executable, "-X", "importtime", "-m", "coherence_git", *command)
 
         imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.err.splitlines()}
-        assert (command, done.code, "click" in imported, imported & HEAVY) == (command, 0, True, set())
+        assert (command, done.code, "sqlite3" in imported, imported & HEAVY) == (command, 0, True, set())
+
+
+def test_a_command_line_with_no_options_does_the_same_without_click(repo, monkeypatch):
+    add_findings(repo, ["src/parser.py"])
+    lines = ["", "status", "why src", "why ../out", "brief", "brief src README.md", "search about it", "question next"]
+
+    def results():
+        return [repo.run(*line.split(), *flag, code=None) for line in lines for flag in ([], ["--json"])]
+
+    plain = results()
+    monkeypatch.setattr(main, "run_if_plain", lambda arguments: False)
+
+    assert plain == results()
 
 
 def test_a_commit_with_nothing_to_say_is_examined_without_pygit2_or_a_parser(repo):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from coherence_git.core.commands import group, ids_of, workspace
+from coherence_git.core.commands import group, ids_of
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import emit, emit_document, next_step, say, wants_json
 from coherence_git.core.workspace import system_clock
 from coherence_git.features.checkpoints import catalog, cli_write, current

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from coherence_git.core.commands import command, ids_of, workspace
+from coherence_git.core.commands import command, ids_of
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import emit, say
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.checkpoints import catalog, current

@@ -7,9 +7,23 @@ from typing import TYPE_CHECKING
 
 import click
 
-from coherence_git.core.commands import command, group, ids_of, workspace
+from coherence_git.core.commands import command, group, ids_of
 from coherence_git.core.findings.catalog import find_finding
-from coherence_git.core.output import Line, Styled, bold, dim, emit, ident, next_step, say, table, wants_json, wrapped
+from coherence_git.core.invocation import invocation, workspace
+from coherence_git.core.output import (
+    Colour,
+    Line,
+    Styled,
+    bold,
+    dim,
+    emit,
+    ident,
+    next_step,
+    say,
+    table,
+    wants_json,
+    wrapped,
+)
 from coherence_git.core.questions.queue import Queue
 from coherence_git.core.similarity.semantic import Embedder
 from coherence_git.features.cycle.conflicts import Conflict, conflict_questions, find_conflicts, settled_conflicts
@@ -23,7 +37,7 @@ if TYPE_CHECKING:
     from coherence_git.features.cycle.model import Cycle, CycleLog, CycleReport
     from coherence_git.features.cycle.state import CycleState
 
-_STATUS_COLOURS = {"complete": "green", "blocked": "red"}
+_STATUS_COLOURS: dict[str, Colour] = {"complete": "green", "blocked": "red"}
 _SHOWN_DETAILS = 12
 _HEADINGS = {
     "value": "Different values",
@@ -56,7 +70,7 @@ def cycle(count: int | None, jobs: int, question: str | None, builtin: bool, sta
         return
     # Investigators run in sessions of their own, and would outlive a cycle that `timeout` or CI ended.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
+    invocation().resources.callback(signal.signal, signal.SIGTERM, earlier)
     report = run_cycles(
         here, count=count or jobs, jobs=jobs, question=question, builtin_only=builtin, download=True, on_cycle=_show
     )

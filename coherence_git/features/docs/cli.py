@@ -5,7 +5,8 @@ from itertools import groupby
 
 import click
 
-from coherence_git.core.commands import group, workspace
+from coherence_git.core.commands import group
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, Styled, bold, dim, emit, emit_bytes, ident, next_step, say, wants_json
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.docs.check import Overlay, check_tree

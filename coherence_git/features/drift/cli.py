@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from coherence_git.core.commands import command, workspace
+from coherence_git.core.commands import command
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, table
 from coherence_git.core.surface import Surface
 from coherence_git.core.surface_map import LABELS, largest_first, summarise

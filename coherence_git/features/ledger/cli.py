@@ -7,7 +7,8 @@ from typing import NamedTuple
 import click
 
 from coherence_git.core.citations.checker import CitationChecker, worst
-from coherence_git.core.commands import Group, ids_of, workspace
+from coherence_git.core.commands import Group, ids_of
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, dim, emit, ident, word, wrapped
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.ledger.add import NewEntry, add_entries, resolve_entry, stated_entries

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from coherence_git.core.commands import group, opener, workspace
+from coherence_git.core.commands import group
+from coherence_git.core.invocation import opener, workspace
 from coherence_git.core.output import Line, emit, next_step, say
 from coherence_git.util.display import counted, listed, one_line
 from coherence_git.util.errors import InputError

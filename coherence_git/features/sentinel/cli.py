@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from coherence_git.core.commands import group, ids_of, workspace
+from coherence_git.core.commands import group, ids_of
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, ident, next_step, say, wrapped
 from coherence_git.core.readings.assessment import (
     BUILT_IN_BINDING,

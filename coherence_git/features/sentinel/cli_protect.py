@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from coherence_git.core.commands import command, opener, workspace
+from coherence_git.core.commands import command
+from coherence_git.core.invocation import opener, workspace
 from coherence_git.core.output import Line, emit, ident, next_step, say
 from coherence_git.core.readings import messages
 from coherence_git.util.display import counted, listed, one_line

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from coherence_git.core.commands import command, opener, workspace
+from coherence_git.core.commands import command
+from coherence_git.core.invocation import opener, workspace
 from coherence_git.core.output import Line, emit, ident, next_step, say, wrapped
 from coherence_git.core.readings import messages
 from coherence_git.core.readings.assessment import interval

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from coherence_git.core.commands import command, group, workspace
+from coherence_git.core.commands import command, group
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, dim, emit, say, wants_json
 from coherence_git.services.agents.profiles import AGENTS
 from coherence_git.util.errors import EnvironmentFailure

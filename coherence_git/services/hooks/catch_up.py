@@ -57,7 +57,7 @@ def catch_up(workspace: Workspace, *, has_news: bool | None = None) -> list[Reco
 
 
 class WorkspaceOpener:
-    """The `Opener` that `core.commands` asks for."""
+    """The `Opener` that `core.invocation` asks for."""
 
     def open(self, *, quick: bool) -> Workspace:
         workspace = open_workspace(quick=quick)

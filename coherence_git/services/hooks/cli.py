@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 import click
 
 from coherence_git.core.change import Change
-from coherence_git.core.commands import command, group, workspace
+from coherence_git.core.commands import command, group
 from coherence_git.core.feature import ChangeCheck, FirstLook
+from coherence_git.core.invocation import workspace
 from coherence_git.core.news import take_news
 from coherence_git.core.output import Line, dim, emit, next_step, noted_lines, say
 from coherence_git.core.questions.queue import Queue
@@ -230,7 +231,7 @@ def _refusals(checks: Sequence[ChangeCheck], change: Change) -> list[str]:
 
 def _run_strict_hook(check: Callable[[Workspace], list[str]]) -> None:
     """A commit that cannot be checked is refused, whatever the cause: any other status would let it through."""
-    from coherence_git.core.commands import as_failure
+    from coherence_git.core.failures import as_failure
 
     try:
         refusals = check(workspace(catch_up=False, needs_store=False))

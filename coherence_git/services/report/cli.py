@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from coherence_git.core.commands import command, workspace
+from coherence_git.core.commands import command
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import emit, emit_bytes, wants_json
 from coherence_git.git.files import refuse_outward_links, replace_file
 from coherence_git.util.display import counted

@@ -2,8 +2,9 @@
 
 import click
 
-from coherence_git.core.commands import command, workspace
+from coherence_git.core.commands import command
 from coherence_git.core.diagnostic import LEVELS
+from coherence_git.core.invocation import CommandExit, workspace
 from coherence_git.core.output import emit_bytes, say, wants_json
 from coherence_git.git.files import display_name, read_bytes
 from coherence_git.services.review.formats import FORMATS, render
@@ -55,7 +56,7 @@ def review(
     if format_ not in ("markdown", "json"):
         say(*map(one_line, result.remarks))
     if result.fails(fail_on):
-        raise click.exceptions.Exit(1)
+        raise CommandExit(1)
 
 
 @command("gh-action", hidden=True)
@@ -72,4 +73,4 @@ def github_action(fail_on: str, comment: bool) -> None:
     emit_bytes((render(result, "json") if wants_json() else failure_to_comment + render(result, "github")).encode())
     say(*map(one_line, result.remarks))
     if result.fails(fail_on):
-        raise click.exceptions.Exit(1)
+        raise CommandExit(1)

@@ -6,7 +6,8 @@ from datetime import datetime
 
 import click
 
-from coherence_git.core.commands import group, workspace
+from coherence_git.core.commands import group
+from coherence_git.core.invocation import workspace
 from coherence_git.core.jobs import Job
 from coherence_git.core.output import emit, next_step, say, table
 from coherence_git.core.workspace import Workspace

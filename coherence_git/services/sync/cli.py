@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import click
 
-from coherence_git.core.commands import command, ids_of, workspace
-from coherence_git.core.output import Line, Styled, dim, emit, ident, next_step, say, wrapped
+from coherence_git.core.commands import command, ids_of
+from coherence_git.core.invocation import workspace
+from coherence_git.core.output import Colour, Line, Styled, dim, emit, ident, next_step, say, wrapped
 from coherence_git.git.process import decode
 from coherence_git.services.sync import on_push
 from coherence_git.services.sync.doctor import Diagnosis, diagnose
@@ -20,7 +21,7 @@ from coherence_git.util.display import counted, listed, one_line
 
 _SHOWN_FILES = 10
 _SHOWN_KINDS = 5
-_COLOURS = {"ok": "green", "fixed": "green", "advice": "yellow", "problem": "red"}
+_COLOURS: dict[str, Colour] = {"ok": "green", "fixed": "green", "advice": "yellow", "problem": "red"}
 _SHOWN_DETAILS = 10
 _INDENT = " " * 18
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from coherence_git.core.commands import command, workspace
+from coherence_git.core.commands import command
 from coherence_git.core.import_filter import ImportFilter
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import emit, say
 from coherence_git.services.transfer.folders import export_folder, import_folder
 from coherence_git.util.display import counted

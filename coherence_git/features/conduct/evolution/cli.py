@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from coherence_git.core.commands import group, ids_of, workspace
+from coherence_git.core.commands import group, ids_of
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, ident, next_step, say, wrapped
 from coherence_git.util.display import counted, one_line
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from coherence_git.core.commands import group, workspace
+from coherence_git.core.commands import group
+from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, ident, say, wrapped
 from coherence_git.util.display import counted, listed, one_line
 

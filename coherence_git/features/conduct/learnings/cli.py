@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Literal, TypedDict, TypeVar, Unpack
 
 import click
 
-from coherence_git.core.commands import group, ids_of, workspace
-from coherence_git.core.output import Line, Styled, dim, emit, ident, next_step, say, wrapped
+from coherence_git.core.commands import group, ids_of
+from coherence_git.core.invocation import workspace
+from coherence_git.core.output import Colour, Line, Styled, dim, emit, ident, next_step, say, wrapped
 from coherence_git.util.display import one_line
 from coherence_git.util.errors import InputError
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from coherence_git.features.conduct.learnings.catalog import Learning
     from coherence_git.features.conduct.learnings.verification import LearningVerdict
 
-_COLOURS = {"applied": "green", "not applied": "red"}
+_COLOURS: dict[str, Colour] = {"applied": "green", "not applied": "red"}
 _STEPS = ("", "a written rule", "a check before each commit", "escalated to the owner")
 _CLIENT = click.option("--client", metavar="NAME", help="Only this client's.")
 _CHECK_OPTIONS = (

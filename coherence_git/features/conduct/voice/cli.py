@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from coherence_git.core.commands import group, workspace
-from coherence_git.core.output import Line, Styled, bold, dim, emit, ident, next_step, say, table, wrapped
+from coherence_git.core.commands import group
+from coherence_git.core.invocation import workspace
+from coherence_git.core.output import Colour, Line, Styled, bold, dim, emit, ident, next_step, say, table, wrapped
 from coherence_git.git.files import display_name, read_text
 from coherence_git.util.display import counted, listed, one_line
 from coherence_git.util.errors import InputError
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _FILE = click.Path(allow_dash=True, readable=False)
 _NO_JUDGE = click.option("--no-judge", is_flag=True, help="Do not run the command in git config coherence.judge.")
-_COLOURS = {"on brand": "green", "drifting": "yellow", "off brand": "red"}
+_COLOURS: dict[str, Colour] = {"on brand": "green", "drifting": "yellow", "off brand": "red"}
 _MOST_SHOWN = {"Matches": 5, "Drift": 40, "Evolution": 10, "Not checked": 10}
 
 
