@@ -31,7 +31,8 @@ EXIT_CODES = {
 
 def commands_under(parent, name):
     """The context of each command that can be run, at or below this name."""
-    context = click.Context(parent.command.get_command(parent, name), parent, name)
+    command = parent.command.get_command(parent, name)
+    context = click.Context(command, parent, name, **command.context_settings)
     is_group = isinstance(context.command, click.Group)
     if not is_group or context.command.invoke_without_command:
         yield context
@@ -41,7 +42,7 @@ def commands_under(parent, name):
 
 
 def commands_by_task():
-    top = click.Context(root, info_name="git coherence")
+    top = click.Context(root, info_name="git coherence", **root.context_settings)
     return {
         task: [found for name in names for found in commands_under(top, name)]
         for task, names in names_by_section().items()

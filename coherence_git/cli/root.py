@@ -137,7 +137,7 @@ def help_command(context: click.Context, words: tuple[str, ...], lists_all: bool
             raise click.UsageError(f"`{current.command_path}` has no subcommand {word!r}")
         _, found, _ = current.command.resolve_command(current, [word])
         assert found
-        current = click.Context(found, current, word)
+        current = click.Context(found, current, word, **found.context_settings)
     subcommands = current.command.list_commands(current) if isinstance(current.command, click.Group) else []
     text = current.get_help()
     emit({"command": current.command_path, "commands": subcommands, "help": text}, [text])

@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from coherence_git.cli.root import root
+from coherence_git.core.invocation import invoking
+from coherence_git.services.hooks.catch_up import WorkspaceOpener
 from tests.sandbox import TOP, Repo
 
 PAGES = [TOP / "README.md", TOP / "CONTRIBUTING.md", *sorted(TOP.glob("docs/**/*.md"))]
@@ -51,8 +53,9 @@ def test_every_command_has_json_and_an_example_that_parses():
             current = root.make_context("git coherence", [])
             while words and words[0] in getattr(current.command, "list_commands", lambda _: ())(current):
                 name, command, words = current.command.resolve_command(current, words)
-                current = command.context_class(command, current, name)
-            current.command.parse_args(current, words)
+                current = command.context_class(command, current, name, **command.context_settings)
+            with invoking(WorkspaceOpener()):
+                current.command.parse_args(current, words)
 
 
 def test_every_personal_setting_is_in_the_reference():

@@ -56,7 +56,7 @@ def test_the_interrupt_that_git_passes_on_does_not_break_off_the_cleaning_up(rep
         import signal
         from coherence_git.cli import main
 
-        def work(context):
+        def work(arguments):
             try:
                 signal.raise_signal(signal.SIGINT)
             finally:
@@ -64,7 +64,7 @@ def test_the_interrupt_that_git_passes_on_does_not_break_off_the_cleaning_up(rep
                 print("cleaned up")
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        main.root.invoke, main._ECHO_SECONDS = work, 600
+        main.run_if_plain, main._ECHO_SECONDS = work, 600
         main.main()"""
 
     done = repo.spawn("python", "-c", script)
