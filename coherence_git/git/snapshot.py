@@ -1,14 +1,16 @@
 """The files of a commit or of the working tree, behind one interface. Links and submodules are not files."""
 
+import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from coherence_git.git.jj import JJ_FOLDER
 from coherence_git.git.objects import TreeEntry
+from coherence_git.git.process import decode
 from coherence_git.git.repository import Repository
 from coherence_git.git.spelling import DiskNames
 
@@ -53,6 +55,11 @@ class Snapshot(ABC):
     def edited(self) -> list[str]:
         """Tracked paths that may differ from the commit."""
         return []
+
+    @contextmanager
+    def listing_edits(self) -> Iterator[None]:
+        """Git works `edited` out in the background meanwhile, which in a large working tree takes a while."""
+        yield
 
     def names_in(self, folder: str) -> list[str]:
         """The names of what lies directly in a folder, sorted. The top folder is the empty string."""
@@ -125,6 +132,7 @@ class WorktreeSnapshot(Snapshot):
         self.commit = head
         self._top = repo.require_worktree()
         self._disk_names = DiskNames(self._top)
+        self._edit_lister: subprocess.Popen[bytes] | None = None
 
     def _file(self, path: str) -> Path | None:
         file = self._top / path
@@ -182,11 +190,20 @@ class WorktreeSnapshot(Snapshot):
         """Quicker than `uncommitted`: it looks for no new file."""
         return self._edited
 
+    @contextmanager
+    def listing_edits(self) -> Iterator[None]:
+        with self._start_listing_edits() as self._edit_lister:
+            yield
+
+    def _start_listing_edits(self) -> "subprocess.Popen[bytes]":
+        arguments = ("diff-index", *_NAMES, self.commit or "HEAD", "--")
+        return self.repo.git.offline().start(*arguments, stderr=subprocess.DEVNULL)
+
     @cached_property
     def _edited(self) -> list[str]:
-        if self.commit is None:
-            return []
-        return self.repo.git.offline().fields("diff-index", *_NAMES, self.commit, "--", ok=(0, 128))
+        """Empty where git cannot tell, as before the first commit."""
+        names, _ = (self._edit_lister or self._start_listing_edits()).communicate()
+        return decode(names).split("\0")[:-1]
 
     def _is_in_inner_workspace(self, path: str) -> bool:
         """Git takes the files of a jj workspace inside this one for untracked files of this one."""

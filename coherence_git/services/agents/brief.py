@@ -98,13 +98,15 @@ class Brief(NamedTuple):
         return not any(self.shown.values())
 
 
-def brief(workspace: Workspace, places: Sequence[str] = (), budget: int = DEFAULT_BUDGET) -> Brief:
+def brief(
+    workspace: Workspace, places: Sequence[str] = (), budget: int = DEFAULT_BUDGET, working: Snapshot | None = None
+) -> Brief:
     """About these files, folders or lines, as the user typed them; with none, about the work in progress."""
     if budget < 1:
         raise InputError(f"a budget of {budget} characters holds nothing", "give a positive number")
     share = 0.3 if places else 0.5
     checkpoint, planned = _checkpoint(workspace, int(budget * share))
-    checker = CitationChecker(workspace.view, workspace.working_files())
+    checker = CitationChecker(workspace.view, working or workspace.working_files())
     most = 3 + budget // _CHARACTERS_PER_FINDING
     summary = summary_at(workspace.view)
     if places:
