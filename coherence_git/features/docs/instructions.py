@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from coherence_git import __version__
+from coherence_git.core.settings import SETTINGS_FILE
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.docs.spelling import as_keys, keys_of
 from coherence_git.git.snapshot import Snapshot
@@ -45,8 +46,8 @@ def stale_instructions(workspace: Workspace, working: Snapshot) -> list["DocProb
     from coherence_git.features.docs import known
 
     docs = [file.path for file in files]
-    edited = working.edited()
-    if _may_be_broken(workspace, files, edited[:_MOST_EDITS]) and not is_too_large(workspace):
+    is_at_risk = any(_at_risk(workspace, files, path, ()) for path in working.edited()[:_MOST_EDITS])
+    if is_at_risk and not is_too_large(workspace):
         problems = check_working_files(workspace, docs)
     else:
         if not (_were_checked(workspace) or is_too_large(workspace)):
@@ -65,18 +66,30 @@ def at_risk(workspace: Workspace, path: str, gone_elsewhere: Collection[str]) ->
 
     `gone_elsewhere` are names that other edits have taken away, which this file may have been the last to use.
     """
-    files = _instruction_files(workspace)
-    docs = _may_be_broken(workspace, files, [path])
-    if not docs or workspace.working_files().size(path) is None:
-        return docs
-    lost = set(map(bytes.decode, _lost_keys(workspace, path)))
-    certain, subjects = set(), []
-    for file in (file for file in files if file.path in docs):
-        blob, references = workspace.store.index.recall(_REFERENCES, file.path) or (None, [])
-        if file.path == path or blob != file.blob:
+    return _at_risk(workspace, _instruction_files(workspace), path, gone_elsewhere)
+
+
+def _at_risk(
+    workspace: Workspace, files: Sequence[InstructionFile], path: str, gone_elsewhere: Collection[str]
+) -> list[str]:
+    if not files:
+        return []
+    working = workspace.working_files()
+    # Fewer is enough, since a name may live on in a comment, or in a call that was missed.
+    lost = set(map(bytes.decode, keys_in(workspace.view.snapshot, path) - keys_in(working, path)))
+    if working.size(path) is None:
+        lost_files = set(map(bytes.decode, keys_of(path)))
+        return [file.path for file in files if lost.intersection(file.names) or lost_files.intersection(file.files)]
+    certain = {path for file in files if file.path == path and working.blob_id(path) != file.blob}
+    subjects = []
+    for file in (file for file in files if not lost.isdisjoint(file.names)):
+        references = workspace.store.index.recall(_REFERENCES, f"{file.blob} {file.path}")
+        if references is None:
             certain.add(file.path)
         else:
             subjects += [(file.path, *fields) for keys, *fields in references if not lost.isdisjoint(keys.split())]
+    if not subjects:
+        return sorted(certain)
     from coherence_git.features.docs.model import Subject
     from coherence_git.features.docs.one_file import taken_from
 
@@ -90,9 +103,22 @@ def _instruction_files(workspace: Workspace) -> list[InstructionFile]:
     commit, stored = index.recall("instruction files", place) or (None, [])
     files = [InstructionFile(*fields) for fields in stored]
     if commit != workspace.head.commit:
-        files = list(_read_instructions(workspace, {(file.path, file.blob): file for file in files}))
+        if not _are_the_same_as_at(workspace, commit):
+            files = list(_read_instructions(workspace, {(file.path, file.blob): file for file in files}))
         index.remember("instruction files", {place: [workspace.head.commit, files]})
     return files
+
+
+def _are_the_same_as_at(workspace: Workspace, commit: str | None) -> bool:
+    """Most commits touch neither instructions nor what chooses them, and a diff costs far less than a listing."""
+    repo, head = workspace.repo, workspace.head.commit
+    if not (commit and head and repo.find_commit(commit)):
+        return False
+    from coherence_git.core.surface import is_attributes_file
+    from coherence_git.git.history import changes_between, paths_of
+
+    paths = paths_of(changes_between(repo, commit, head, renames=False))
+    return not any(is_instruction_file(path) or is_attributes_file(path) or path == SETTINGS_FILE for path in paths)
 
 
 def _read_instructions(
@@ -118,7 +144,7 @@ def _read_instructions(
         files = {key for target in targets for key in keys_of(posixpath.basename(target.rstrip("/")))[:1]}
         names = {key for each in subjects for key in _keys_named_by(each)}
         references = [[b" ".join(_keys_named_by(each) + keys_of(each.owner)).decode(), *each[1:]] for each in subjects]
-        workspace.store.index.remember(_REFERENCES, {path: [blob, references]})
+        workspace.store.index.remember(_REFERENCES, {f"{blob} {path}": references})
         yield InstructionFile(path, blob, sorted(map(bytes.decode, names)), sorted(map(bytes.decode, files)))
 
 
@@ -139,31 +165,6 @@ def _were_checked(workspace: Workspace) -> bool:
 
     results = (known.last_result(workspace, name) for name in (known.EVERY_DOC, known.INSTRUCTIONS))
     return any(known.leads_to_head(workspace, result) for result in results)
-
-
-def _may_be_broken(workspace: Workspace, files: Sequence[InstructionFile], edited: Sequence[str]) -> list[str]:
-    """The instructions that are edited themselves, or that refer to something which the edits take away."""
-    if not files:
-        return []
-    working = workspace.working_files()
-    names: set[bytes] = set()
-    removed: set[bytes] = set()
-    for path in edited:
-        names.update(_lost_keys(workspace, path))
-        if working.size(path) is None:
-            removed.update(keys_of(path))
-    lost_names, lost_files = set(map(bytes.decode, names)), set(map(bytes.decode, removed))
-    return [
-        file.path
-        for file in files
-        if not (lost_names.isdisjoint(file.names) and lost_files.isdisjoint(file.files))
-        or (file.path in edited and working.blob_id(file.path) != file.blob)
-    ]
-
-
-def _lost_keys(workspace: Workspace, path: str) -> Collection[bytes]:
-    """Those that the file has fewer of than at HEAD. A name may live on in a comment, or in a call that was missed."""
-    return keys_in(workspace.view.snapshot, path) - keys_in(workspace.working_files(), path)
 
 
 def keys_in(files: Snapshot, path: str) -> Counter[bytes]:

@@ -388,6 +388,7 @@ def test_what_an_agent_is_told_of_each_kind_of_edit(shop, monkeypatch):
 
     def edit(path, text):
         shop.write({path: text})
+        tell(shop, "PreCompact")  # It forgets what it has been told.
         said = tell(shop, "PostToolUse", tool_name="Edit", tool_input={"file_path": path})
         shop.write(files)
         return said.splitlines()[1:]
@@ -398,9 +399,12 @@ def test_what_an_agent_is_told_of_each_kind_of_edit(shop, monkeypatch):
     assert edit("app/src/main.py", None) == ["- AGENTS.md:1: `app/src/main.py` was removed"]
     assert edit("AGENTS.md", instructions + "Or [this](new.md).\n") == ["- AGENTS.md:4: `new.md` does not exist"]
     assert edit("db.py", "") == ["- AGENTS.md:1: `drop_table` was removed from db.py"]
+    shop.commit({".coherence.yaml": "docs:\n  exclude: [AGENTS.md]\n"})
+    assert edit("db.py", "") == []
+    shop.commit({".coherence.yaml": None})
     shop.git("sparse-checkout", "set", "--no-cone", "/*", "!/use.py")
     del files["use.py"]
-    assert edit("db.py", RENAMED) == []
+    assert edit("db.py", "") == ["- AGENTS.md:1: `drop_table` was removed from db.py"]
 
 
 def test_status_and_the_report_take_what_a_check_found(bare_shop, monkeypatch):
