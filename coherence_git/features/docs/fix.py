@@ -7,11 +7,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from coherence_git.features.docs.anchors import slugs
 from coherence_git.features.docs.layout import mend_rst
 from coherence_git.features.docs.model import DocProblem
 from coherence_git.features.docs.programs import ProjectNames
 from coherence_git.features.docs.reading.document import DocPage
-from coherence_git.features.docs.resolvers.links import candidates, slugs
+from coherence_git.features.docs.resolvers.links import candidates
 from coherence_git.features.docs.selection import doc_format
 from coherence_git.features.docs.tracing import in_order
 from coherence_git.git.files import path_inside, read_bytes, replace_file

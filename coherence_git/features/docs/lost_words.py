@@ -4,11 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from coherence_git.features.docs.resolvers.links import lost_anchors
-from coherence_git.features.docs.resolvers.values import key_of_setting
-from coherence_git.features.docs.revision import MAX_READ_BYTES
-from coherence_git.features.docs.selection import code_role, doc_format
-from coherence_git.features.docs.spelling import as_keys, keys_of
+from coherence_git.features.docs.anchors import lost_anchors
+from coherence_git.features.docs.selection import MAX_READ_BYTES, code_role, doc_format
+from coherence_git.features.docs.spelling import as_keys, key_of_setting, keys_of
 from coherence_git.git.objects import is_binary
 from coherence_git.git.repository import Repository
 from coherence_git.git.timeline import PathEdit

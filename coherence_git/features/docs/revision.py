@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import cache, cached_property, lru_cache
 
 from coherence_git.features.docs.code_text import CodeText, Occurrence
-from coherence_git.features.docs.selection import CodeRole, code_role, doc_format
+from coherence_git.features.docs.selection import MAX_READ_BYTES, CodeRole, code_role, doc_format
 from coherence_git.features.docs.spelling import as_keys, keys_of
 from coherence_git.features.docs.word_index import LostLines, WordIndex
 from coherence_git.git.objects import is_binary
@@ -21,7 +21,6 @@ from coherence_git.util.errors import InputError
 from coherence_git.util.patterns import matcher
 from coherence_git.util.progress import with_progress
 
-MAX_READ_BYTES = 2_000_000
 _KEPT_BYTES = 100_000_000
 MANIFESTS = (
     "package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts",

@@ -12,6 +12,7 @@ from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.text.documents import DocumentFormat, format_of
 from coherence_git.util.patterns import matcher
 
+MAX_READ_BYTES = 2_000_000
 RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints", ".rules")
 FILE_ENDING = (
     "adoc|bash|bat|c|cc|cfg|cjs|conf|cpp|cs|css|dart|env|erb|ex|exs|go|gradle|graphql|h|hpp|html|ini|java|js|json|jsonc"

@@ -57,7 +57,6 @@ def _loses_lines(change: Change, file: FileChange) -> bool:
 def _referring_to(change: Change, files: dict[str, str], docs: Sequence[str], lost: set[bytes]) -> Iterator[str]:
     """Those with a reference that resolved among the edited files, and no longer does."""
     from coherence_git.features.docs.programs import project_names
-    from coherence_git.features.docs.resolvers import is_lost_by_last_step
     from coherence_git.features.docs.revision import Archive
 
     store, base = change.workspace.store, CommitSnapshot(change.repo, change.base)
@@ -78,6 +77,10 @@ def _referring_to(change: Change, files: dict[str, str], docs: Sequence[str], lo
             found = dict.fromkeys(each.subject for each in DocPage(doc, after.doc_text(doc), project).references)
             subjects = [[b" ".join(keys_of(f"{each.name} {each.owner}")).decode(), *each[1:]] for each in found]
             store.index.remember(_CACHE, {doc: [[files[doc], *reader], subjects]})
-        named = (Subject(doc, *fields) for keys, *fields in subjects if not lost_words.isdisjoint(keys.split()))
+        named = [Subject(doc, *fields) for keys, *fields in subjects if not lost_words.isdisjoint(keys.split())]
+        if not named:
+            continue
+        from coherence_git.features.docs.resolvers import is_lost_by_last_step
+
         if any(is_lost_by_last_step(each, archive) for each in named):
             yield doc

@@ -4,6 +4,8 @@ import re
 import string
 from functools import lru_cache
 
+UNITS = ("", "_seconds", "_secs", "_ms", "_millis", "_minutes", "_bytes")
+"""How the name of a default may end."""
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _KEPT = (string.ascii_lowercase + string.digits).encode()
 _TO_KEYS = bytes(byte if byte in _KEPT else 32 for byte in bytes(range(256)).lower())
@@ -18,6 +20,13 @@ def as_keys(data: bytes) -> bytes:
 def keys_of(text: str) -> list[bytes]:
     """A key is what all the spellings of a name have in common: `maxsize`."""
     return as_keys(text.encode(errors="replace")).split()
+
+
+def key_of_setting(key: bytes) -> bytes:
+    """`wait`, for the key of a constant such as `DEFAULT_WAIT_SECONDS`."""
+    if key.startswith(b"default"):
+        return re.sub(f"^default|({'|'.join(unit[1:] for unit in UNITS[1:])})$".encode(), b"", key)
+    return key.removesuffix(b"default")
 
 
 def parts_of(name: str) -> list[str]:

@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from urllib.parse import quote, unquote
 
+from coherence_git.features.docs.anchors import anchors_of, headings_of, letters, slug
 from coherence_git.features.docs.model import CodeSite, Subject
 from coherence_git.features.docs.resolvers.base import Breakage, Resolver, Successor
 from coherence_git.features.docs.resolvers.paths import destination
@@ -19,36 +19,13 @@ _TEMPLATE = re.compile(r"(?i)templates?(/|\.\w+$)")
 _SERVED = re.compile(r"(^|/)(public|static|assets)/")
 _PICTURE = re.compile(r"(?:\.\.?/)*(.+\.(?:png|svg))")
 _PAGE_ENDINGS = (".md", ".mdx", ".rst", ".adoc", "/index.md", "/index.mdx", "/_index.md", "/README.md", "/index.rst")
-_HEADING = re.compile(
-    r"^[ \t>]*(?:#{1,6}|={1,6}) +(.+)|^(\S.*)\n(?:={3,}|-{3,}|~{3,}) *$|<h\d[^>]*>(.+?)</h", re.MULTILINE
-)
-_EXPLICIT_ANCHOR = re.compile(
-    r"""\{:? *#([\w.:-]+)|\b(?:id|name)=["']?([^"'\s>]+)|\[\[([\w.:-]+)|\[#([\w.:-]+)|^\.\. _(.+):""", re.MULTILINE
-)
-_MARKUP = re.compile(r"\]\([^)]{0,500}\)|\{:? *#[^{}]*\}|(?<!`)</?[a-zA-Z][^<>`]*>(?!`)|&\w+;|:\w+:")
-
-
-def _letters(text: str) -> str:
-    """Each site makes its anchors in its own way, but they all keep a heading's letters and digits."""
-    return "".join(filter(str.isalnum, text.lower()))
-
-
-@lru_cache(maxsize=256)
-def _headings(text: str) -> list[str]:
-    return [_MARKUP.sub("", "".join(groups)).strip(" #") for groups in _HEADING.findall(text)]
-
-
-@lru_cache(maxsize=256)
-def _anchors(text: str) -> frozenset[str]:
-    as_written = ["".join(groups) for pattern in (_HEADING, _EXPLICIT_ANCHOR) for groups in pattern.findall(text)]
-    return frozenset(map(_letters, [*as_written, *_headings(text)]))
 
 
 def _has_anchor(revision: Revision, path: str, anchor: str) -> bool:
-    if not _letters(anchor) or doc_format(path) is None:
+    if not letters(anchor) or doc_format(path) is None:
         return True
-    anchors = _anchors(revision.doc_text(path))
-    return _letters(anchor) in anchors or _letters(re.sub(r"[-_]\d+$", "", anchor)) in anchors
+    anchors = anchors_of(revision.doc_text(path))
+    return letters(anchor) in anchors or letters(re.sub(r"[-_]\d+$", "", anchor)) in anchors
 
 
 def _split(subject: Subject) -> tuple[str, str]:
@@ -227,24 +204,11 @@ def _retitled(before: str, after: str, anchor: str) -> str | None:
     """The anchor of the heading that took this one's place, if it has most of the same words."""
     from rapidfuzz import fuzz
 
-    old, new = _headings(before), _headings(after)
-    title = next((each for each in old if _letters(each) == _letters(anchor)), None)
+    old, new = headings_of(before), headings_of(after)
+    title = next((each for each in old if letters(each) == letters(anchor)), None)
     alike = [
         each for each in new if title and each not in old and fuzz.token_set_ratio(title.lower(), each.lower()) >= 80
     ]
-    if title is None or len(alike) != 1 or _slug(title) != anchor:
+    if title is None or len(alike) != 1 or slug(title) != anchor:
         return None
-    return _slug(alike[0])
-
-
-def _slug(title: str) -> str:
-    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
-
-
-def slugs(text: str) -> list[str]:
-    """The anchors that a forge gives to a doc's headings, in order."""
-    return [_slug(title) for title in _headings(text)]
-
-
-def lost_anchors(before: str, after: str) -> frozenset[str]:
-    return _anchors(before) - _anchors(after)
+    return slug(alike[0])

@@ -10,7 +10,7 @@ from coherence_git.features.docs.model import CodeSite, Subject
 from coherence_git.features.docs.resolvers.base import Breakage, Resolver, Successor
 from coherence_git.features.docs.resolvers.renames import path_after
 from coherence_git.features.docs.revision import Revision, folders_above, is_under
-from coherence_git.features.docs.spelling import parts_of, spellings
+from coherence_git.features.docs.spelling import UNITS, parts_of, spellings
 
 _LITERAL = (
     r"""(?:[\w:.]+\()?(?:["'](?P<word>[\w./:@-]+)["']|(?P<number>\d[\d_]*(?:\.\d+)?)|(?P<truth>[Tt]rue|[Ff]alse))"""
@@ -21,17 +21,9 @@ _ASSIGNED = re.compile(
     rf"\s*{_LITERAL}"
 )
 _DEFAULT_KEYWORD = re.compile(rf"""(?i:\bdefault\w*|unwrap_or)["']?\s*[=:(]\s*{_LITERAL}""")
-_UNITS = ("", "_seconds", "_secs", "_ms", "_millis", "_minutes", "_bytes")
 _DECLARATION = 400
 # A name that more files than this have is not the name of one setting.
 _COMMON_WORD = 60
-
-
-def key_of_setting(key: bytes) -> bytes:
-    """`wait`, for the key of a constant such as `DEFAULT_WAIT_SECONDS`."""
-    if key.startswith(b"default"):
-        return re.sub(f"^default|({'|'.join(unit[1:] for unit in _UNITS[1:])})$".encode(), b"", key)
-    return key.removesuffix(b"default")
 
 
 class GivenValue(NamedTuple):
@@ -116,7 +108,7 @@ class DefaultResolver(ValueResolver):
 
     def words(self, subject: Subject) -> Iterable[str]:
         name = "_".join(parts_of(subject.owner))
-        return [subject.owner.lstrip("-"), f"{name}_default", *(f"default_{name}{unit}" for unit in _UNITS)]
+        return [subject.owner.lstrip("-"), f"{name}_default", *(f"default_{name}{unit}" for unit in UNITS)]
 
     def values(self, subject: Subject, revision: Revision) -> Iterator[GivenValue]:
         for name in self.words(subject):
