@@ -11,7 +11,7 @@ from coherence_git.git.config import Options, read_flag
 from coherence_git.git.jj import JJ_FOLDER
 from coherence_git.git.objects import ObjectStore, is_object_id
 from coherence_git.git.plumbing import PlumbingObjects
-from coherence_git.git.process import Git, GitError, environment_outside_repository
+from coherence_git.git.process import Git, GitError, decode, environment_outside_repository
 from coherence_git.git.spelling import composed, path_below
 from coherence_git.util.errors import InputError
 
@@ -272,6 +272,14 @@ class Repository:
     def ref(self, name: str) -> str | None:
         return self.refs(name).get(name)
 
+    def loose_ref(self, name: str) -> str | None:
+        """The target of a ref that has a file of its own, as one does that git has lately moved. It costs no process.
+
+        None says nothing: the ref may be packed, symbolic, or in a reftable.
+        """
+        target = _text_of(self.common_dir / name).strip()
+        return target if is_object_id(target) else None
+
     def symbolic_ref(self, name: str) -> str | None:
         """The ref that this one points to, if it is symbolic."""
         return self.git.text("symbolic-ref", "-q", name, ok=(0, 1, 128)) or None
@@ -298,6 +306,9 @@ class Repository:
 
     def checkout_of(self, branch: str) -> str | None:
         """The working tree that has this branch checked out, if any does."""
+        heads = (self.common_dir / "HEAD", *self.common_dir.glob("worktrees/*/HEAD"))
+        if not any(_may_point_to(head, branch) for head in heads):
+            return None
         folder = None
         for line in self.git.fields("worktree", "list", "--porcelain", "-z"):
             if line.startswith("worktree "):
@@ -330,6 +341,18 @@ class Repository:
         if "\0" in path or Path(path).is_absolute() or ".." in parts or ".git" in map(str.lower, parts):
             raise InputError(f"{typed} is outside the repository's files", "name a path inside the working tree")
         return "/".join(parts)
+
+
+def _text_of(file: Path) -> str:
+    try:
+        return decode(file.read_bytes())
+    except OSError:
+        return ""
+
+
+def _may_point_to(head: Path, branch: str) -> bool:
+    """Where refs are in a reftable, the file names the branch `.invalid`."""
+    return head.is_symlink() or _text_of(head).rstrip().endswith((branch, "/.invalid"))
 
 
 def _jj_workspace_without_git(start: Path) -> Path | None:

@@ -282,6 +282,9 @@ class Store:
         self.repo.update_refs([update], "git coherence")
 
     def _read_refs(self) -> None:
+        if (tip := self.repo.loose_ref(self.ref)) and (notes_tip := self.repo.loose_ref(NOTES_REF)):
+            self.tip, self.local_tip, self.notes_tip = tip, tip, notes_tip
+            return
         refs = self.repo.refs(self.ref, NOTES_REF, f"refs/remotes/*/{DATA_BRANCH}")
         self.local_tip, self.notes_tip = refs.get(self.ref), refs.get(NOTES_REF)
         remote = sorted(name for name in refs if self.is_shared and name.startswith("refs/remotes/"))

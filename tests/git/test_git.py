@@ -89,3 +89,20 @@ def test_discovery_tells_where_head_is_or_leaves_it_to_be_asked(tmp_path, folder
         sandbox.git("switch", "-q", place)
         repo = Repository.discover(sandbox.path)
         assert (repo.worktree, repo.head_when_found) == (sandbox.path, repo.head() if folder == "plain" else None)
+
+
+@pytest.mark.parametrize("options", [(), ("--ref-format=reftable",)], ids=str)
+def test_refs_and_checkouts_are_found_however_git_keeps_them(tmp_path, request, options):
+    if options:
+        request.getfixturevalue("new_git")
+    sandbox = Repo.create(tmp_path / "main", *options)
+    commit = sandbox.commit({"a.py": "a = 1\n"})
+    sandbox.git("worktree", "add", "-q", "-b", "topic", str(tmp_path / "other"))
+    sandbox.git("branch", "idle")
+    repo = Repository.discover(sandbox.path)
+
+    checkouts = [repo.checkout_of(f"refs/heads/{name}") for name in ("main", "topic", "idle")]
+    assert checkouts == [str(sandbox.path), str(tmp_path / "other"), None]
+    assert repo.loose_ref("refs/heads/idle") == (None if options else commit)
+    sandbox.git("pack-refs", "--all")
+    assert (repo.loose_ref("refs/heads/idle"), repo.ref("refs/heads/idle")) == (None, commit)
