@@ -1,5 +1,6 @@
 """The docs in the loop: catch-up, branches, `status`, `why`, reviews, the API and agents."""
 
+import itertools
 import json
 
 import pytest
@@ -385,11 +386,11 @@ def test_what_an_agent_is_told_of_each_kind_of_edit(shop, monkeypatch):
         "app/src/main.py": "start()\n",
     }
     shop.commit(files | {"README.md": "# Shop\n"})
+    sessions = map(str, itertools.count())
 
     def edit(path, text):
         shop.write({path: text})
-        tell(shop, "PreCompact")  # It forgets what it has been told.
-        said = tell(shop, "PostToolUse", tool_name="Edit", tool_input={"file_path": path})
+        said = tell(shop, "PostToolUse", session_id=next(sessions), tool_name="Edit", tool_input={"file_path": path})
         shop.write(files)
         return said.splitlines()[1:]
 
