@@ -3,22 +3,25 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Any, NamedTuple
 
 import click
 
 from coherence_git.cli.finding_text import commit_line, finding_lines, reason_line, title_line
 from coherence_git.core.citations.checker import CitationChecker
 from coherence_git.core.commands import command, ids_of
-from coherence_git.core.findings.alarms import ExplainedFinding, explain_findings
+from coherence_git.core.findings.alarms import ExplainedFinding, explain_in_parallel
 from coherence_git.core.findings.catalog import find_finding, live_findings
 from coherence_git.core.findings.check import CheckedFinding, check_findings
-from coherence_git.core.findings.parallel import check_in_parallel
+from coherence_git.core.findings.parallel import in_parallel, shares_of_findings
+from coherence_git.core.findings.untouched import untouched_findings
 from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, bold, dim, emit, next_step, wants_json
 from coherence_git.core.settings import SettingsSection
 from coherence_git.core.verdicts.model import BEST_FIRST, Verdict
 from coherence_git.git.history import Commit
-from coherence_git.git.snapshot import WorktreeSnapshot
+from coherence_git.git.snapshot import Snapshot, WorktreeSnapshot
+from coherence_git.store.view import StoreView
 from coherence_git.util.display import counted
 
 _FAILING: tuple[Verdict, ...] = ("touched", "suspect", "broken")
@@ -61,30 +64,66 @@ def check(
     here = workspace()
     fail_on = fail_on or here.settings.section(CheckSettings).fail_on
     view = here.view_at(here.repo.resolve_commit(at)) if at is not None else here.view
-    checker = CitationChecker(view, WorktreeSnapshot(here.repo, here.head.commit) if worktree else None)
+    files = WorktreeSnapshot(here.repo, here.head.commit) if worktree else view.snapshot
     if ids:
-        findings = [find_finding(view, id, files=checker.snapshot) for id in ids]
+        named = [find_finding(view, id, files=files) for id in ids]
+        order = [finding.id for finding in named]
+        results, undisturbed = _Results(check_findings(CitationChecker(view, files), named), {})
     else:
-        findings = live_findings(view, files=checker.snapshot)
-    judge = check_findings if ids or worktree else check_in_parallel
-    results = [checked for checked in judge(checker, findings) if ids or not checked.awaits_renewal]
+        order = here.store.index.subjects("finding", ended=None)
+        results, undisturbed = _check_all(view, files, order)
 
     shows_all = bool(ids) or verbose or wants_json()
     changed = [checked for checked in results if checked.is_alarm or (shows_all and checked.is_stale)]
     changed.sort(key=lambda checked: -BEST_FIRST.index(checked.verdict))
-    looked_up = {each.checked.finding.id: each for each in explain_findings(checker, changed[:limit])}
+    looked_up = {each.checked.finding.id: each for each in explain_in_parallel(view, files, changed[:limit])}
     explained = [looked_up.get(checked.finding.id) or ExplainedFinding(checked, {}, None) for checked in results]
+    verdicts = Counter(checked.verdict for checked in results)
+    verdicts["holds"] += len(undisturbed)
+    as_json = undisturbed | {each.checked.finding.id: each.as_json() for each in explained} if wants_json() else {}
     data = {
         "commit": view.commit,
         "stale": sum(checked.is_stale for checked in results),
-        "verdicts": {verdict: sum(checked.verdict == verdict for checked in results) for verdict in BEST_FIRST},
-        "findings": [each.as_json() for each in explained] if wants_json() else [],
+        "verdicts": {verdict: verdicts[verdict] for verdict in BEST_FIRST},
+        "findings": [as_json[id] for id in order if id in as_json],
     }
     shown = [each for each in explained if ids or each.checked.is_alarm or (verbose and each.checked.is_stale)]
     in_full = bool(ids) or verbose or len(shown) <= _SHOWN_IN_FULL
     listing = _in_full(shown, here.now()) if in_full else _by_commit(shown, here.now())
     has_failed = any(_fails(checked, fail_on) for checked in results)
-    emit(data, () if wants_json() else [*listing, *_totals(results, fail_on)], exit_code=1 if has_failed else 0)
+    lines = () if wants_json() else [*listing, *_totals(verdicts, results, fail_on)]
+    emit(data, lines, exit_code=1 if has_failed else 0)
+
+
+class _Results(NamedTuple):
+    """Most findings are undisturbed, and so little of those passes between processes."""
+
+    notable: list[CheckedFinding]
+    undisturbed: dict[str, dict[str, Any]]
+    """By id, those that hold and whose text has not changed: each as JSON, if that is wanted."""
+
+
+def _check_all(view: StoreView, files: Snapshot, ids: Sequence[str]) -> _Results:
+    """Those of them that are live, in this order."""
+    with_json = wants_json()
+
+    def check_share(share: Sequence[str]) -> _Results:
+        checker = CitationChecker(view, files)
+        results = _Results([], {} if with_json else {id: {} for id in untouched_findings(checker, share)})
+        others = [id for id in share if id not in results.undisturbed]
+        for checked in check_findings(checker, live_findings(view, others, files=files)):
+            if checked.verdict == "holds" and not checked.is_stale:
+                results.undisturbed[checked.finding.id] = (
+                    ExplainedFinding(checked, {}, None).as_json() if with_json else {}
+                )
+            elif not checked.awaits_renewal:
+                results.notable.append(checked)
+        return results
+
+    parts = in_parallel(view.store, check_share, shares_of_findings(view.store, ids))
+    notable = {checked.finding.id: checked for part in parts for checked in part.notable}
+    undisturbed = {id: shown for part in parts for id, shown in part.undisturbed.items()}
+    return _Results([notable[id] for id in ids if id in notable], undisturbed)
 
 
 def _fails(checked: CheckedFinding, fail_on: Verdict | None) -> bool:
@@ -119,11 +158,10 @@ def _by_commit(alarms: Sequence[ExplainedFinding], now: datetime) -> Iterator[Li
     yield ""
 
 
-def _totals(results: Sequence[CheckedFinding], fail_on: Verdict | None) -> Iterator[Line]:
-    verdicts = Counter(checked.verdict for checked in results)
+def _totals(verdicts: Counter[Verdict], results: Sequence[CheckedFinding], fail_on: Verdict | None) -> Iterator[Line]:
     words = {verdict: "hold" if verdict == "holds" and verdicts[verdict] > 1 else verdict for verdict in BEST_FIRST}
     tally = ", ".join(f"{verdicts[verdict]:,} {words[verdict]}" for verdict in BEST_FIRST if verdicts[verdict])
-    yield f"{counted(len(results), 'finding')}{': ' + tally if tally else ''}."
+    yield f"{counted(verdicts.total(), 'finding')}{': ' + tally if tally else ''}."
     reasons = Counter(checked.reason for checked in results if checked.verdict == "unknown")
     yield from (dim(f"  {count:,} unknown: {reason}") for reason, count in reasons.most_common())
     alarms = [checked for checked in results if checked.is_alarm]

@@ -193,3 +193,10 @@ def track_events(index: Index, track: str, *, newest: int) -> list[ReadingRecord
 def outcomes_and_overrides(index: Index, track: str) -> list[OutcomeRecord | OverrideRecord]:
     records = index.select("WHERE subject = ? AND +kind IN ('outcome', 'override')", (track,))
     return [record for record in records if isinstance(record, OutcomeRecord | OverrideRecord)]
+
+
+def findings_by_path(index: Index, other_tags: tuple[str, ...]) -> list[str]:
+    """In the order of the files that they cite, with repeats. `other_tags` are the starts of tags that are no paths."""
+    prefixes = tuple(prefix.encode() for prefix in other_tags)
+    rows = index.db.execute("SELECT tag, subject FROM tags WHERE kind = 'finding' ORDER BY tag")
+    return [id for tag, id in rows if not tag.startswith(prefixes)]

@@ -10,7 +10,7 @@ import pytest
 from coherence_git.cli import main
 from coherence_git.core.citations.tracking.elsewhere import Search
 from coherence_git.core.citations.tracking.tracker import Tracker
-from coherence_git.core.findings import parallel
+from coherence_git.core.findings import alarms, parallel
 from coherence_git.registry import open_workspace
 from coherence_git.store import partial, store
 from tests.sandbox import Repo, numbered
@@ -152,13 +152,25 @@ def test_a_check_that_is_shared_among_processes_says_the_same(repo, monkeypatch)
     edits = [("= 28\n", "= 29\n"), ("= 0\n", "= 0\nadded = 1\n")]
     repo.commit({path: text.replace(*edits[number % 2]) for number, (path, text) in enumerate(texts.items())})
     alone = repo.json("check", code=1)
-    with open_workspace(repo.path) as workspace:
-        workspace.store.index.db.execute("DELETE FROM cache WHERE space IN ('places', 'verdict')")
     monkeypatch.setattr(parallel, "MIN_SHARE", 2)
+    monkeypatch.setattr(alarms, "MIN_SHARE", 1)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    tracked = []
-    locate = Tracker.locate
-    monkeypatch.setattr(Tracker, "locate", lambda *a, **k: (tracked.append(len(a[1])), locate(*a, **k))[1])
+    locate, first_process = Tracker.locate, os.getpid()
 
-    assert repo.json("check", code=1) == alone
-    assert tracked[0] == 2
+    def tracked_here(others_fail):
+        tracked = []
+
+        def counting(tracker, regions, *rest, **options):
+            if others_fail and os.getpid() != first_process:
+                raise OSError
+            tracked.extend(regions)
+            return locate(tracker, regions, *rest, **options)
+
+        with open_workspace(repo.path) as workspace:
+            workspace.store.index.db.execute("DELETE FROM cache WHERE space IN ('places', 'verdict', 'blame')")
+        monkeypatch.setattr(Tracker, "locate", counting)
+        assert repo.json("check", code=1) == alone
+        return len(tracked)
+
+    assert tracked_here(others_fail=False) == 2
+    assert tracked_here(others_fail=True) == 4

@@ -8,7 +8,7 @@ from typing import Literal
 from coherence_git.core.citations.pin import Pin, text_digest
 from coherence_git.core.citations.places import Lines
 from coherence_git.core.citations.tracking.line_numbers import lines_at
-from coherence_git.core.citations.tracking.model import Location, occurrences, split_lines
+from coherence_git.core.citations.tracking.model import Location, occurrences, split_lines, stripped_text
 from coherence_git.git.history import (
     Commit,
     FileChange,
@@ -25,6 +25,8 @@ from coherence_git.git.snapshot import CommitSnapshot, Snapshot
 MAX_COMMITS_SEARCHED = 2000
 # With more paths than this, walking every commit is quicker than having git filter them.
 _MAX_PATH_FILTER = 200
+# With more than these it is quicker too, if no merge is compared and the range is short enough to be walked whole.
+_FEW_PATHS = 20
 # Any more might not fit on a command line.
 _MAX_BOUNDING_COMMITS = 200
 Fate = Literal["kept", "edited", "not brought"]
@@ -35,39 +37,55 @@ _CONTEXT_GONE = "gone with its context"
 class Past:
     """The recent versions of some files up to one commit, read in two git processes."""
 
-    def __init__(self, repo: Repository, tip: str, paths: Collection[str], since: str | None = None) -> None:
+    def __init__(
+        self, repo: Repository, tip: str, paths: Collection[str], since: str | None = None, *, merges: bool = True
+    ) -> None:
+        """Leaving out `merges` is quicker, and changes only `versions` and what depends on every version."""
         self._repo = repo
+        self._merges = merges
         self._range = [tip, f"^{since}"] if since else [tip]
         self._paths = paths
         self._lines = lru_cache(maxsize=128)(self._read_lines)
+        self._stripped = lru_cache(maxsize=128)(lambda blob: stripped_text(self._lines(blob)))
         self._history_of = lru_cache(maxsize=16)(self._find_history)
 
     @classmethod
-    def since_pinned(cls, repo: Repository, tip: str, paths: Collection[str], pins: Collection[Pin]) -> "Past":
+    def since_pinned(
+        cls, repo: Repository, tip: str, paths: Collection[str], pins: Collection[Pin], *, merges: bool = True
+    ) -> "Past":
         """Without the commits that came before all of these pins, which cannot have changed what they cite."""
         pinned_at = {pin.commit or "" for pin in pins}
         is_bounded = 0 < len(pinned_at) <= _MAX_BOUNDING_COMMITS
-        return cls(repo, tip, paths, merge_base(repo, tip, *pinned_at) if is_bounded else None)
+        return cls(repo, tip, paths, merge_base(repo, tip, *pinned_at) if is_bounded else None, merges=merges)
+
+    def read(self) -> None:
+        """Do now what would be done at the first question, so that forked processes need not each do it."""
+        _ = self._edits, self._order
 
     @cached_property
-    def _filter(self) -> list[str]:
-        return sorted(self._paths) if len(self._paths) <= _MAX_PATH_FILTER else []
-
-    @cached_property
-    def _commits(self) -> list[Commit]:
+    def _walk(self) -> tuple[list[Commit], list[str]]:
+        """The commits, and the paths by which git has chosen them."""
         # Git's usual simplification drops side branches by the paths given, so the answer would depend on them.
-        options = ("--full-history", "--date-order", f"--max-count={MAX_COMMITS_SEARCHED}")
-        return list_commits(self._repo, self._range, *options, paths=self._filter)
+        options = ["--full-history", "--date-order", f"--max-count={MAX_COMMITS_SEARCHED}"]
+        options += () if self._merges else ["--no-merges"]
+        if len(self._paths) > _MAX_PATH_FILTER:
+            return list_commits(self._repo, self._range, *options), []
+        if len(self._paths) > _FEW_PATHS and len(self._range) > 1 and not self._merges:
+            commits = list_commits(self._repo, self._range, *options)
+            if len(commits) < MAX_COMMITS_SEARCHED:
+                return commits, []
+        paths = sorted(self._paths)
+        return list_commits(self._repo, self._range, *options, paths=paths), paths
 
     @cached_property
     def _order(self) -> dict[str, int]:
-        return {commit.oid: position for position, commit in enumerate(self._commits)}
+        return {commit.oid: position for position, commit in enumerate(self._walk[0])}
 
     @cached_property
     def _edits(self) -> dict[str, list[tuple[Commit, FileChange]]]:
         """For each path, newest first. A merge shows its change against its first parent."""
-        commits = self._commits
-        changes = changes_of(self._repo, commits, renames=False, paths=self._filter)
+        commits, paths = self._walk
+        changes = changes_of(self._repo, commits, renames=False, paths=paths)
         edits = defaultdict(list)
         for commit in commits:
             for change in changes[commit.oid]:
@@ -157,7 +175,7 @@ class Past:
         if blob is None:
             return 0
         if pin.excerpt:
-            return occurrences(pin.excerpt, self._lines(blob))
+            return self._stripped(blob).count(stripped_text(pin.excerpt))
         if blob == pin.blob:
             return 1
         lines = self._lines(blob)

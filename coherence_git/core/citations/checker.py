@@ -151,16 +151,14 @@ class CitationChecker:
             else CitationStatus(pin, "unknown", reason=f"that {pin.kind} is not in this clone")
         )
 
-    def not_yet_located(self, pins: Sequence[Pin]) -> set[Pin]:
-        """Those whose file has changed, and whose place is not in the cache. They are what takes time."""
-        files = [pin for pin in pins if pin.kind == "file"]
-        blobs = self._blobs_now(files)
-        return {pin for pin in files if blobs[pin.target] != pin.blob and not self._recall(pin)}
+    def expect_files(self, count: int) -> None:
+        """Prepare to be asked about this many."""
+        if count > _MANY_FILES and not self._is_worktree:
+            self.snapshot.files()
 
     def _blobs_now(self, pins: Sequence[Pin]) -> dict[str, str | None]:
         paths = {pin.target for pin in pins}
-        if len(paths) > _MANY_FILES and not self._is_worktree:
-            self.snapshot.files()
+        self.expect_files(len(paths))
         return {path: self.blob_id(path) for path in paths}
 
     def _locate(self, pins: Sequence[Pin]) -> dict[Pin, Location]:

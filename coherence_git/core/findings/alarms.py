@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from coherence_git.core.citations.ancestry import Past
 from coherence_git.core.citations.checker import CitationChecker, CitationStatus
 from coherence_git.core.citations.explanation import Explanation, commit_json, explain
 from coherence_git.core.findings.blame import blame, past_of
 from coherence_git.core.findings.check import CheckedFinding
 from coherence_git.git.history import Commit
-from coherence_git.git.snapshot import CommitSnapshot
+from coherence_git.git.snapshot import CommitSnapshot, Snapshot
+from coherence_git.store.view import StoreView
+
+# As `parallel.MIN_SHARE`. Explaining a finding takes far longer than checking one.
+MIN_SHARE = 20
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,24 @@ class ExplainedFinding:
         return self.checked.as_json() | {"citations": citations, "since": commit_json(self.commit)}
 
 
-def explain_findings(checker: CitationChecker, results: Sequence[CheckedFinding]) -> list[ExplainedFinding]:
+def explain_in_parallel(view: StoreView, files: Snapshot, changed: Sequence[CheckedFinding]) -> list[ExplainedFinding]:
+    """As `explain_findings`, but in any order."""
+    from coherence_git.core.findings.parallel import in_parallel, shares_of
+
+    shares = shares_of(view.store, sorted(changed, key=lambda checked: checked.place[0]), MIN_SHARE)
+    past = past_of(view, changed)
+    if past and len(shares) > 1:
+        past.read()
+    parts = in_parallel(view.store, lambda share: explain_findings(CitationChecker(view, files), share, past), shares)
+    return [explained for part in parts for explained in part]
+
+
+def explain_findings(
+    checker: CitationChecker, results: Sequence[CheckedFinding], past: Past | None = None
+) -> list[ExplainedFinding]:
+    """`past` is the history of their files, if that is at hand."""
     changed = [checked for checked in results if checked.is_stale or checked.is_alarm]
-    past = past_of(checker.view, changed)
+    past = past or past_of(checker.view, changed)
     explanations = explain(checker, [citation for checked in changed for citation in checked.citations], past)
     guilty = blame(checker, changed, past)
     explained = []

@@ -1,60 +1,86 @@
-"""Checking many findings on several processors.
+"""Working on many findings with several processors.
 
-Further `check` processes each judge a share, and print to nowhere. What they leave in the cache spares this one the
-work, and if one fails, this one does that work itself.
+Each further process is a fork of this one, which sends its result back. If one fails, this one does that work itself.
 """
 
+import io
 import os
-import subprocess
-import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, redirect_stderr, suppress
+from typing import TYPE_CHECKING, TypeVar
 
-from coherence_git.core.citations.checker import CitationChecker
-from coherence_git.core.findings.check import CheckedFinding, check_findings
-from coherence_git.core.findings.model import Finding
-from coherence_git.git.repository import Repository
+from coherence_git.core.findings.tags import SEEKS, USES
+from coherence_git.store.queries import findings_by_path
+from coherence_git.store.store import Store
 
-# Starting a process takes as long as judging about a hundred findings.
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# With fewer findings than this for each, further processes save less time than they take to start.
 MIN_SHARE = 300
-_MAX_SHARE = 5000
 _MAX_PROCESSES = 4
+_RUNS_IN_A_SHARE = 32
 
 
-def check_in_parallel(checker: CitationChecker, findings: Sequence[Finding]) -> list[CheckedFinding]:
-    """As `check_findings`, at a commit."""
-    shares = _shares_for_others(checker, findings)
-    if not shares:
-        return check_findings(checker, findings)
-    handed_over = {finding.id for share in shares for finding in share}
+def shares_of_findings(store: Store, ids: Sequence[str]) -> list[list[str]]:
+    """Findings about one file mostly stay together, so that it is parsed once."""
+    if len(ids) < 2 * MIN_SHARE:
+        return [list(ids)]
+    wanted = set(ids)
+    ordered = dict.fromkeys([*findings_by_path(store.index, (USES, SEEKS)), *ids])
+    return shares_of(store, [id for id in ordered if id in wanted], MIN_SHARE)
+
+
+def shares_of(store: Store, items: Sequence[Item], least: int) -> list[list[Item]]:
+    """One for each process. Runs of neighbours are dealt out in turn, since slow items tend to lie together."""
+    count = min(os.cpu_count() or 1, _MAX_PROCESSES, len(items) // least)
+    # A private index would have to be built again in each process.
+    if count < 2 or store.index.is_private:
+        return [list(items)]
+    run = max(1, len(items) // (count * _RUNS_IN_A_SHARE))
+    return [[item for at, item in enumerate(items) if at // run % count == share] for share in range(count)]
+
+
+def in_parallel(store: Store, work: Callable[[Item], Result], shares: Sequence[Item]) -> list[Result]:
+    """The result for each share. `work` must use no index that was opened before it was called."""
+    if len(shares) < 2:
+        return list(map(work, shares))
+    # Two processes can share neither a connection to SQLite nor the pipes to git. Each opens them again.
+    store.close()
+    store.repo.close()
     with ExitStack() as running:
-        for share in shares:
-            running.enter_context(_start_check(checker.view.store.repo, str(checker.view.commit), share))
-        results = check_findings(checker, [finding for finding in findings if finding.id not in handed_over])
-    results += check_findings(checker, [finding for share in shares for finding in share])
-    by_id = {checked.finding.id: checked for checked in results}
-    return [by_id[finding.id] for finding in findings]
+        others = [_start(running, store, work, share) for share in shares[1:]]
+        results = [work(shares[0])]
+        for other, share in zip(others, shares[1:], strict=True):
+            try:
+                results.append(other.recv())
+            except (EOFError, OSError):
+                results.append(work(share))
+    return results
 
 
-def _shares_for_others(checker: CitationChecker, findings: Sequence[Finding]) -> list[Sequence[Finding]]:
-    """Findings about one file stay together, so that it is parsed once."""
-    if len(findings) < 2 * MIN_SHARE or checker.view.store.index.is_private:
-        return []
-    unknown = checker.not_yet_located([pin for finding in findings for pin in finding.pinnings[-1].pins])
-    slow = [finding for finding in findings if not unknown.isdisjoint(finding.pinnings[-1].pins)]
-    slow.sort(key=lambda finding: next(finding.pinnings[-1].pins).target)
-    processes = min(os.cpu_count() or 1, _MAX_PROCESSES, len(slow) // MIN_SHARE)
-    size = min(len(slow) // max(processes, 1), _MAX_SHARE)
-    return [slow[number * size : (number + 1) * size] for number in range(processes - 1)]
+def _start(running: ExitStack, store: Store, work: Callable[[Item], object], share: Item) -> "Connection":
+    import multiprocessing
 
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    running.enter_context(receiver)
 
-def _start_check(repo: Repository, commit: str, findings: Sequence[Finding]) -> "subprocess.Popen[bytes]":
-    command = [sys.executable, "-P", "-m", "coherence_git", "check", "--json", "--limit=0", f"--at={commit}"]
-    return subprocess.Popen(
-        [*command, *(finding.id for finding in findings)],
-        cwd=repo.git.cwd,
-        env=repo.git.environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    def send_result() -> None:
+        receiver.close()
+        # The first process alone shows progress and errors.
+        with redirect_stderr(io.StringIO()), suppress(BaseException):
+            result = work(share)
+            store.close()
+            store.repo.close()
+            sender.send(result)
+
+    process = context.Process(target=send_result)
+    with sender, suppress(OSError):
+        process.start()
+        running.callback(process.join)
+        running.callback(process.kill)
+    return receiver

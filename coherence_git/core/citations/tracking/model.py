@@ -65,8 +65,12 @@ def count_twins(file: Sequence[str], lines: tuple[int, int]) -> int:
 
 def occurrences(excerpt: Sequence[str], file: Sequence[str]) -> int:
     """How often these lines stand in a file, indentation aside."""
-    needle, haystack = ("\n\n".join(["", *map(str.strip, lines), ""])[1:-1] for lines in (excerpt, file))
-    return haystack.count(needle)
+    return stripped_text(file).count(stripped_text(excerpt))
+
+
+def stripped_text(lines: Sequence[str]) -> str:
+    """Each line between two newlines of its own, so that runs of lines can be counted as text."""
+    return "\n\n".join(["", *map(str.strip, lines), ""])[1:-1]
 
 
 def _dedent(lines: Sequence[str]) -> list[str]:
