@@ -11,7 +11,8 @@ from coherence_git.core.verdicts.inert import is_only_reformatted
 from coherence_git.core.verdicts.inside import judge_edit
 from coherence_git.core.verdicts.model import Judgement, by_state, gravest
 from coherence_git.core.verdicts.neighbours import Neighbours
-from coherence_git.core.verdicts.outside import judge_surroundings, may_bear_on
+from coherence_git.core.verdicts.outside import judge_surroundings, may_bear_on, may_find_anything
+from coherence_git.core.verdicts.passage import read_alike
 from coherence_git.core.verdicts.wording import Wording, read_wording
 from coherence_git.git.snapshot import Snapshot
 from coherence_git.store.credentials import is_credential_file
@@ -57,12 +58,17 @@ class ClaimComparison:
             yield by_state(citation)
             return
         wording = read_wording(text, pin.quote or "")
+        if not citation.is_stale and not may_find_anything(wording, old, new):
+            return
+        old, new = read_alike(old, new)
         if citation.is_stale:
             judgement, new = judge_edit(wording, old, new, pin.quote)
             if judgement.verdict != "holds" and old.code and is_only_reformatted(old.source, new.source):
                 judgement = Judgement("holds", "only layout changed", citation.path, citation.lines)
             yield judgement
             if judgement.is_alarm or not may_bear_on(said, pin.excerpt, old.source, new.source):
+                return
+            if not may_find_anything(wording, old, new):
                 return
         yield from self._followed(wording, judge_surroundings(wording, old, new), old.source, new.source.path)
 

@@ -16,6 +16,7 @@ from coherence_git.core.verdicts.doubts import (
     term_left,
     value_changed,
 )
+from coherence_git.core.verdicts.file_edit import edit_between
 from coherence_git.core.verdicts.inert import same_code
 from coherence_git.core.verdicts.model import Judgement
 from coherence_git.core.verdicts.passage import Passage
@@ -47,6 +48,8 @@ def judge_definition(
     """What became of a constant or function of one file. If it has left the file, this yields its name."""
     if cited and old.text.count(name) == old.text[slice(*cited.span)].count(name) == new.text.count(name):
         return  # All that the file says of it is in the cited lines.
+    if not edit_between(old, new).may_redefine(name):
+        return
     definitions = [each for each in old.outline.definitions if each.name == name and not each.is_local]
     before = _meant(definitions, cited)
     if before is None or (new.text and not new.is_parsed) or before.kind not in CALLABLE_KINDS | VALUE_KINDS:

@@ -18,7 +18,7 @@ _MIN_LIKENESS = 0.5
 _HELPER_DEPTH = 2
 _MAX_HELPER_LINES = 200
 _MAX_PAIRED = 300
-_LINES_AROUND = 5
+LINES_AROUND = 5
 
 
 def is_value(token: Token) -> bool:
@@ -191,6 +191,6 @@ def _with_its_functions(passage: Passage) -> Passage:
         each.lines for each in definitions if each.kind in CALLABLE_KINDS and lines_overlap(each.lines, passage.lines)
     ]
     if not around:
-        return passage.widened(_LINES_AROUND)
+        return passage.widened(LINES_AROUND)
     firsts, lasts = zip(passage.lines, *around, strict=True)
     return Passage(passage.source, (min(firsts), max(lasts)))

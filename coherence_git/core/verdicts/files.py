@@ -59,15 +59,13 @@ class SourceFiles:
         return self.earlier(pin.target, pin.blob), self.now(citation.path or pin.target)
 
     def passages(self, citation: CitationStatus) -> tuple[Passage, Passage]:
-        """What was cited, and what stands in its place. Both are parsed, or neither."""
+        """What was cited, and what stands in its place."""
         pin = citation.pin
         earlier, source = self.versions(citation)
         new = Passage(source, self._published_lines(citation)) if pin.lines else Passage.whole(source)
         old = Passage(earlier, pin.lines) if pin.lines else Passage.whole(earlier)
         if not earlier.text and pin.excerpt:
             old = _rebuilt(pin, new)
-        if source.text and old.source.is_parsed != source.is_parsed:
-            return Passage(old.source.as_words(), old.lines), Passage(source.as_words(), new.lines)
         return old, new
 
     def _published_lines(self, citation: CitationStatus) -> tuple[int, int] | None:

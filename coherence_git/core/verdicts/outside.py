@@ -1,16 +1,16 @@
 """What a claim rests on beyond its citation: the constants and functions that the cited code uses or defines."""
 
 import re
-from collections import Counter
+import sys
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from coherence_git.core.verdicts.bearing import Bearing
 from coherence_git.core.verdicts.definitions import doubt_at, judge_definition
-from coherence_git.core.verdicts.difference import Difference, is_value
+from coherence_git.core.verdicts.difference import LINES_AROUND, Difference, is_value
 from coherence_git.core.verdicts.doubts import (
     denied_arrived,
 )
+from coherence_git.core.verdicts.file_edit import FileEdit, edit_between, is_followed_by
 from coherence_git.core.verdicts.model import Judgement
 from coherence_git.core.verdicts.passage import Passage
 from coherence_git.core.verdicts.reasons import code_span, new_value
@@ -19,9 +19,11 @@ from coherence_git.syntax.model import CALLABLE_KINDS, Role, Token
 from coherence_git.syntax.source import Source
 
 _NAME = re.compile(r"[^\W\d]\w*")
-_MAX_LINE = 500
-_ASSIGNED = re.compile(r"\b(\w+)(?::[^\n=]{1,60}|\s*[-+*|:]?)=(?!=)")
-_CALLED = re.compile(r"\b(\w+)(?:\s*\(|$)")
+_CALL_OR_DEFINITION = re.compile(r"(?m)\s*[(=:?!]|$")
+_SETTING = re.compile(r"(?::[^\n=]*| *)=")
+_SETTING_TO_LITERAL = re.compile(
+    r"""[^\n=]*=[\s(]*(?:[\d.:/#]|[\w@$]{0,4}["'`]|<<|%|(?i:true|false|none|nil|null|undefined))"""
+)
 _ASSIGNMENTS = frozenset({"=", ":=", "+=", "-=", "*=", "|=", "||="})
 
 
@@ -31,29 +33,66 @@ def may_bear_on(text: str, cited: Sequence[str], old: Source, new: Source) -> bo
     names = set(_NAME.findall(code))
     if not names or not old.text:
         return False
-    if not names.isdisjoint(_assigned_anew(old, new)) or any(_is_set_elsewhere(name, code, old) for name in names):
-        return True
-    # A claim can name a function in a plain word, but then the cited code calls it or defines it.
-    named = names.intersection(_NAME.findall(text))
-    if any(re.search(rf"\b{name}\b(?:\s*[(=:?!]|$)", code, re.MULTILINE) or "_" in name for name in named):
-        return True
-    return rules_anything_out(text) or not _called_anew(old, new).isdisjoint(_NAME.findall(text))
-
-
-@lru_cache(maxsize=1)  # Claims are judged in the order of their files.
-def _assigned_anew(old: Source, new: Source) -> frozenset[str]:
-    """The names that are given a value on a line which only one of the two has."""
-    differing = set(old.lines).symmetric_difference(new.lines)
-    return frozenset(name for line in differing if "=" in line for name in _ASSIGNED.findall(line[:_MAX_LINE]))
+    edit, words = edit_between(old, new), set(_NAME.findall(text))
+    is_concerned = (
+        not names.isdisjoint(edit.assigned)
+        or any(_is_set_elsewhere(name, code, old) for name in names if name.isupper())
+        # A claim can name a function in a plain word, but then the cited code calls it or defines it.
+        or any("_" in name or is_followed_by(_CALL_OR_DEFINITION, name, code) for name in names & words)
+        or edit.called(words)
+        or rules_anything_out(text)
+    )
+    return bool(is_concerned)
 
 
 def _is_set_elsewhere(name: str, cited: str, source: Source) -> bool:
     """For a constant, whose value may run over several lines."""
+    if not is_constant(name) or f"{name} =" in cited:
+        return False
+    return is_followed_by(_SETTING, name, source.text) or f"define {name}" in source.text
+
+
+def may_find_anything(wording: Wording, old: Passage, new: Passage) -> bool:
+    """Whether `judge_surroundings` may. This too is told from the text, but is slower than `may_bear_on`."""
+    edit = edit_between(old.source, new.source)
+    names = set(_NAME.findall(old.source.text[slice(*old.span)]))
+    for name in names & edit.assigned:
+        if is_constant(name) or all(is_followed_by(_SETTING_TO_LITERAL, name, side.source.text) for side in (old, new)):
+            return True
+    followed = {name for name in names if _is_followed(wording, name, edit)} | edit.called(wording.plain_words)
+    if any(map(edit.may_redefine, followed)):
+        return True
+    if not wording.denied:
+        return False
+    return not wording.denied.isdisjoint(wording.terms_in_text(edit.added_text)) or _has_other_neighbours(old, new)
+
+
+def _has_other_neighbours(old: Passage, new: Passage) -> bool:
+    """Whether it may stand in another function now, or beside other code."""
+    return _lead_up(old) != _lead_up(new) or _lines_around(old) != _lines_around(new)
+
+
+def _lead_up(passage: Passage) -> list[str]:
+    """The lines above it that are indented less than all that follow, with the line before each."""
+    lines, found, margin = passage.source.lines, [], sys.maxsize
+    for number in reversed(range(min(passage.lines[1] if passage.lines else 0, len(lines)))):
+        if (code := lines[number].lstrip()) and (indent := len(lines[number]) - len(code)) < margin:
+            found += lines[max(number - 1, 0) : number + 1]
+            margin = indent
+    return found
+
+
+def _lines_around(passage: Passage) -> str:
+    return passage.source.text[slice(*passage.widened(LINES_AROUND).span)]
+
+
+def _is_followed(wording: Wording, name: str, edit: FileEdit) -> bool:
+    """Whether the claim may rest on the definition of a name that its code uses."""
     return (
-        name.isupper()
-        and is_constant(name)
-        and f"{name} =" not in cited
-        and bool(re.search(rf"{name}\b(?::[^\n=]*| *)=|define {name}\b", source.text))
+        name in edit.assigned
+        or is_constant(name)
+        or name in wording.plain_words
+        or (wording.is_closed and bool(wording.terms_in_text(name)))
     )
 
 
@@ -61,34 +100,21 @@ def judge_surroundings(wording: Wording, old: Passage, new: Passage) -> Iterator
     """What the rest of the cited file has to say, given that the citation itself raised no doubt."""
     bearing = Bearing(wording, Difference(old, new))
     used_now = {key_of(token.text) for token in new.code if token.is_name}
-    assigned = _assigned_anew(old.source, new.source)
+    edit = edit_between(old.source, new.source)
     for name in _resting_names(bearing):
         if key_of(name) not in used_now:
             continue
-        if name in assigned:
+        if name in edit.assigned:
             yield from _local_value_changed(bearing, name)
             yield from _reassigned(name, old.source, new.source)
-        if (
-            name in assigned
-            or is_constant(name)
-            or name in wording.plain_words
-            or (wording.is_closed and wording.terms_in_text(name))
-        ):
+        if _is_followed(wording, name, edit):
             yield from judge_definition(wording, name, old.source, new.source, cited=old)
-    functions = wording.plain_words & _called_anew(old.source, new.source)
+    functions = edit.called(wording.plain_words)
     for around in old.source.outline.around(*old.lines) if old.lines and functions else ():
         if around.name in functions and around.kind in CALLABLE_KINDS:
             yield from judge_definition(wording, around.name, old.source, new.source, cited=old)
     if wording.denied:
         yield from denied_arrived(bearing)
-
-
-@lru_cache(maxsize=1)
-def _called_anew(old: Source, new: Source) -> frozenset[str]:
-    """The names before a bracket on lines that differ. A renamed or repeated function is among them."""
-    differing = Counter(old.lines)
-    differing.subtract(new.lines)
-    return frozenset(name for line, count in differing.items() if count for name in _CALLED.findall(line[:_MAX_LINE]))
 
 
 def _resting_names(bearing: Bearing) -> list[str]:

@@ -121,8 +121,9 @@ class Passage:
     def span(self) -> tuple[int, int]:
         """Where it starts and ends in the text of its file."""
         first, last = self.lines or (1, 0)
-        start = sum(len(line) + 1 for line in self.source.lines[: first - 1])
-        return start, start + sum(len(line) + 1 for line in self.source.lines[first - 1 : last])
+        above, own = self.source.lines[: first - 1], self.source.lines[first - 1 : last]
+        start = sum(map(len, above)) + len(above)
+        return start, start + sum(map(len, own)) + len(own)
 
     @cached_property
     def local_names(self) -> set[str]:
@@ -148,6 +149,13 @@ class Passage:
 
     def widened(self, by: int) -> "Passage":
         return Passage(self.source, self.lines and (max(1, self.lines[0] - by), self.lines[1] + by))
+
+
+def read_alike(old: Passage, new: Passage) -> tuple[Passage, Passage]:
+    """Both parsed, or neither, so that their tokens can be compared."""
+    if old.source.is_parsed == new.source.is_parsed:
+        return old, new
+    return Passage(old.source.as_words(), old.lines), Passage(new.source.as_words(), new.lines)
 
 
 def _split(code: list[Token]) -> Iterator[list[Token]]:
