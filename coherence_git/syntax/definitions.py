@@ -21,6 +21,7 @@ _KIND_BY_KEYWORD: dict[str, DefinitionKind] = {
     "struct": "struct", "struct_type": "struct", "enum": "enum",
     "interface": "interface", "interface_type": "interface",
 }  # fmt: skip
+_DECORATED_BESIDE = ("Rust", "JavaScript", "TypeScript")
 _UNPACKING = ("pattern_list", "tuple_pattern", "object_pattern", "array_pattern", "left_assignment_list")
 
 
@@ -47,11 +48,13 @@ class _Name(NamedTuple):
 class DefinitionReader:
     """Finds the definitions of one file."""
 
-    def __init__(self, language: Language, text: str, root: SgNode) -> None:
+    def __init__(self, language: Language, text: str, root: SgNode, *, in_full: bool = True) -> None:
+        """Unless `in_full`, each definition is public, and has no parameters or bases."""
+        self._in_full = in_full
         self._language = language
         self._text = text
         self._root = root
-        self._exported = _exported_names(root) if language.visibility == "export" else set()
+        self._exported = _exported_names(root) if in_full and language.visibility == "export" else set()
 
     def read(self) -> Iterator[Definition]:
         forms, scopes = self._language.forms, [_Scope(len(self._text) + 1)]
@@ -112,13 +115,17 @@ class DefinitionReader:
         whole = self._with_wrappers(node)
         for name, value in zip(names, values, strict=True):
             owner = ".".join(filter(None, (scope.name, name.owner or _first_name(follow(node, form.owner)))))
-            header = self._header(whole, node, form)
+            header = self._header(whole, node, form) if self._in_full or form.kind in VALUE_KINDS else set()
             kind = self._kind(node, form, name.name, value, header)
             if kind == "function" and (scope.kind in TYPE_KINDS or (owner and owner != scope.name)):
                 kind = "method"
             elif kind == "variable" and scope.kind in TYPE_KINDS:
                 kind = "field"
             first, last = (name.line, name.line) if node.kind() == "enum_body" else self._lines(whole)
+            written = value.text().strip()[:MAX_VALUE_CHARACTERS] if value and kind in VALUE_KINDS else None
+            if not self._in_full:
+                yield Definition(name.name, owner, kind, first, last, name.line, True, scope.is_in_function, written)
+                continue
             function = value if value and kind in CALLABLE_KINDS else node
             yield Definition(
                 name.name,
@@ -129,7 +136,7 @@ class DefinitionReader:
                 name.line,
                 self._is_public(name, kind, header, scope, node),
                 scope.is_in_function,
-                value.text().strip()[:MAX_VALUE_CHARACTERS] if value and kind in VALUE_KINDS else None,
+                written,
                 () if kind in VALUE_KINDS else read_parameters(function, form.parameters),
                 last_names([base for route in form.bases.split("|") for base in follow(node, route)]),
             )
@@ -142,7 +149,7 @@ class DefinitionReader:
     def _lines(self, node: SgNode) -> tuple[int, int]:
         """Rust's attributes and the decorators of a TypeScript method stand beside the node that they belong to."""
         first, last = lines_of(node)
-        while (before := node.prev()) and before.kind() in ("attribute_item", "decorator"):
+        while self._language.name in _DECORATED_BESIDE and (before := node.prev()) and before.kind() in ("attribute_item", "decorator"):
             node, first = before, lines_of(before)[0]
         return first, last
 
@@ -200,9 +207,8 @@ def _defines_something(node: SgNode, scope: _Scope) -> bool:
         return bool(follow(node, "@binding_pattern_kind"))
     if kind == "pair":
         return _is_in_named_object(node) and scope.name.count(".") < _MAX_OBJECT_DEPTH
-    parent = node.parent()
     # A shell command may set a variable for itself alone.
-    return not (kind == "variable_assignment" and parent and parent.kind() == "command")
+    return not (kind == "variable_assignment" and (parent := node.parent()) and parent.kind() == "command")
 
 
 def _is_in_named_object(pair: SgNode) -> bool:
@@ -216,6 +222,8 @@ def _names(part: SgNode, form: Form) -> Iterator[_Name]:
     text, line = part.text(), lines_of(part)[0]
     if form.kind == "extension":
         yield _Name(_first_name([part]) or text, line)
+    elif text.isascii() and text.isidentifier() and part.kind().endswith("identifier"):
+        yield _Name(text, line)
     elif part.kind() in _UNPACKING or part.kind() == "pattern":
         yield from (_Name(name, line) for name in bound_names(part))
     elif exported := _EXPORT.fullmatch(text):

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from coherence_git.syntax.languages import Language, language_for
-from coherence_git.syntax.model import Compound, Import, Outline, PatternMatch, Reference, Role, Token
+from coherence_git.syntax.model import Compound, Definition, Import, Outline, PatternMatch, Reference, Role, Token
 from coherence_git.util.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,8 +52,9 @@ class Source:
 
     @cached_property
     def _tree(self) -> _Tree | None:
-        is_too_large = len(self.text) > MAX_PARSED_CHARACTERS or max(map(len, self.lines)) > MAX_PARSED_LINE
-        if self.language is None or is_too_large:
+        if self.language is None or len(self.text) > MAX_PARSED_CHARACTERS:
+            return None
+        if len(self.text) > MAX_PARSED_LINE and max(map(len, self.lines)) > MAX_PARSED_LINE:
             return None
         from ast_grep_py import SgRoot
 
@@ -72,13 +73,23 @@ class Source:
 
     @cached_property
     def outline(self) -> Outline:
+        return Outline(self._definitions(in_full=True), self.imports, self.is_parsed)
+
+    @cached_property
+    def sketch(self) -> Outline:
+        """The outline in half the time, for a caller that reads no imports, parameters, bases or `is_public`."""
+        if "outline" in self.__dict__:
+            return self.outline
+        return Outline(self._definitions(in_full=False), (), self.is_parsed)
+
+    def _definitions(self, *, in_full: bool) -> tuple[Definition, ...]:
         if self._tree is None:
-            return Outline()
+            return ()
         from coherence_git.syntax.definitions import DefinitionReader
 
         language, root = self._tree
-        definitions = sorted(DefinitionReader(language, self.text, root).read(), key=lambda each: each.first)
-        return Outline(tuple(definitions), self.imports, is_parsed=True)
+        reader = DefinitionReader(language, self.text, root, in_full=in_full)
+        return tuple(sorted(reader.read(), key=lambda each: each.first))
 
     @cached_property
     def imports(self) -> tuple[Import, ...]:
@@ -90,16 +101,14 @@ class Source:
     @cached_property
     def tokens(self) -> list[Token]:
         """All of them. Leave out comments and annotations with `Token.is_code`."""
-        if self._tree is None:
-            from coherence_git.syntax.words import read_words, style_for
-
-            return list(read_words(self.text, style_for(self.path)))
         return self.tokens_on(1, sys.maxsize)
 
     def tokens_on(self, first: int, last: int) -> list[Token]:
         """Those that start on these lines, and what the lines hold of a string or a comment that starts above them."""
         if self._tree is None:
-            return [token for token in self.tokens if first <= token.line <= last]
+            from coherence_git.syntax.words import read_words, style_for
+
+            return list(read_words(self.text, style_for(self.path), first, last))
         from coherence_git.syntax.tokens import Tokenizer
 
         return Tokenizer(self._tree.language, self.text, first, last).read(self._tree.root)

@@ -5,6 +5,7 @@ because each operation and each block is wrapped in a pair of `GROUP` tokens, wh
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
@@ -43,6 +44,7 @@ _RESHAPED = _OPTIONAL_PARENTHESES | _KEYED | _CASTS | _WITH_LOOSE_TEXT | {
 
 # What is done with a kind of node. They are plain numbers, since they are compared for every node of a file.
 _PLAIN, _NAME, _MEMBER, _SKIPPED, _COMMENT, _STRING, _ODD_LEAF, _ANNOTATION, _ODD_BRANCH = range(9)
+_MANY_CHILDREN = 12
 _TREATMENTS: dict[str, dict[str, int]] = defaultdict(dict)
 
 
@@ -130,6 +132,8 @@ class Tokenizer:
                         stack.append(self._expand(node, kind, treatment, role, operator))
                         break
                 elif children := node.children():
+                    if not is_whole and len(children) > _MANY_CHILDREN:
+                        children = self._on_the_lines(children)
                     stack.append((iter(children), role))
                     break
                 else:
@@ -144,6 +148,11 @@ class Tokenizer:
             else:
                 stack.pop()
         return tokens
+
+    def _on_the_lines(self, nodes: list[SgNode]) -> list[SgNode]:
+        """Asking where a node is takes longer than anything else that is done with it."""
+        start = bisect_left(nodes, self._first - 1, key=lambda node: node.range().end.line)
+        return nodes[start : bisect_left(nodes, self._last, start, key=lambda node: node.range().start.line)]
 
     def _expand(
         self, node: SgNode, kind: str, treatment: int, role: Role | None, operator: str

@@ -1,6 +1,7 @@
 """Tokens for a file that has no grammar, or does not fit it: its words, numbers, strings and marks."""
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -43,6 +44,7 @@ _BY_SUFFIX = {suffix: style for style, suffixes in _STYLES.items() for suffix in
 _UNKNOWN = Style(indents_matter=True)
 _STRING = r""""(?:[^"\\\n]|\\.){0,2000}+"|(?<!\w)'(?:[^'\\\n]|\\.){0,2000}+'"""
 _NEVER = "(?!)"
+_ROLES: dict[str | None, Role] = {role.value: role for role in Role}
 
 
 def style_for(path: str) -> Style:
@@ -57,18 +59,22 @@ def _pattern(style: Style) -> re.Pattern[str]:
     )
 
 
-def read_words(text: str, style: Style) -> Iterator[Token]:
+def read_words(text: str, style: Style, first: int = 1, last: int = sys.maxsize) -> Iterator[Token]:
+    """Those that start on these lines."""
     line, position = 1, 0
     indents = [0]
     for match in _pattern(style).finditer(text):
         start, end = match.span()
         newlines = text.count("\n", position, start)
         line, position = line + newlines, start
-        role = Role(match.lastgroup)
+        if line > last:
+            return
+        role = _ROLES[match.lastgroup]
         if style.indents_matter and newlines and role is not Role.COMMENT:
-            for bracket in _indent_to(indents, start - text.rfind("\n", 0, start) - 1):
-                yield Token(bracket, Role.GROUP, line, start, start)
-        yield Token(match[0][1:-1] if role is Role.STRING else match[0], role, line, start, end)
+            brackets = list(_indent_to(indents, start - text.rfind("\n", 0, start) - 1))
+            yield from (Token(bracket, Role.GROUP, line, start, start) for bracket in brackets if line >= first)
+        if line >= first:
+            yield Token(match[0][1:-1] if role is Role.STRING else match[0], role, line, start, end)
 
 
 def _indent_to(indents: list[int], width: int) -> Iterator[str]:

@@ -32,7 +32,7 @@ class Bearing:
         passage = self.difference.passage_of(token)
         if not self.wording.is_about_logging and token.line in passage.logging_lines:
             return True
-        functions = passage.source.outline.around(token.line, token.line) if token.role is Role.STRING else ()
+        functions = passage.source.sketch.around(token.line, token.line) if token.role is Role.STRING else ()
         return any(each.kind in CALLABLE_KINDS and each.name == token.text for each in functions)
 
     @cached_property
@@ -76,7 +76,7 @@ class Bearing:
         if not self.cited or not (is_fair_share or any(term.kind != "word" for term in self.cited)):
             return False
         old = self.difference.old
-        heads = {(each.name, each.line) for each in old.source.outline.definitions if each.kind not in VALUE_KINDS}
+        heads = {(each.name, each.line) for each in old.source.sketch.definitions if each.kind not in VALUE_KINDS}
         inside = self.terms_of(token for token in old.code if (token.text, token.line) not in heads)
         if len(old.statements) == 1:
             return True

@@ -101,7 +101,7 @@ class ClaimComparison:
 
     def _home_of(self, name: str, user: str) -> str | None:
         self.is_provisional = True
-        return user if self.files.now(user).outline.named(name) else self._neighbours.defining(user, [name]).get(name)
+        return user if self.files.now(user).sketch.named(name) else self._neighbours.defining(user, [name]).get(name)
 
     def _followed(
         self, wording: Wording, judgements: Iterator[Judgement | str], old: Source, user: str, use: Use | None = None

@@ -35,7 +35,7 @@ _DOUBTS_OF_THE_NAMED = (value_changed, operator_changed, term_left, list_grew)
 
 def judge_stored_value(use: Use, source: Source) -> Iterator[Judgement | str]:
     """Where this clone lacks the blob that the author saw. If the constant has left the file, this yields its name."""
-    defined = [each for each in source.outline.definitions if each.name == use.name and not each.is_local]
+    defined = [each for each in source.sketch.definitions if each.name == use.name and not each.is_local]
     if not defined and (source.is_parsed or not source.text):
         yield use.name
     elif use.value and defined and not any(is_same_value(each.value or "", use.value) for each in defined):
@@ -50,7 +50,7 @@ def judge_definition(
         return  # All that the file says of it is in the cited lines.
     if not edit_between(old, new).may_redefine(name):
         return
-    definitions = [each for each in old.outline.definitions if each.name == name and not each.is_local]
+    definitions = [each for each in old.sketch.definitions if each.name == name and not each.is_local]
     before = _meant(definitions, cited)
     if before is None or (new.text and not new.is_parsed) or before.kind not in CALLABLE_KINDS | VALUE_KINDS:
         return
@@ -73,15 +73,15 @@ def judge_definition(
 
 def _successors(before: Definition, new: Source) -> list[Definition]:
     """Those with its name, failing that in another class or function, and failing that made private or public."""
-    same_name = [each for each in new.outline.definitions if each.name == before.name]
-    same_key = [each for each in new.outline.definitions if key_of(each.name) == key_of(before.name)]
+    same_name = [each for each in new.sketch.definitions if each.name == before.name]
+    same_key = [each for each in new.sketch.definitions if key_of(each.name) == key_of(before.name)]
     return [each for each in same_name if each.owner == before.owner] or same_name or same_key
 
 
 def _meant(definitions: Sequence[Definition], cited: Passage | None) -> Definition | None:
     """Of several with one name, that of the cited code's own class. None when it cannot be told."""
     if len({each.owner for each in definitions}) > 1 and cited and cited.lines:
-        owners = {"", *(each.full_name for each in cited.source.outline.around(*cited.lines))}
+        owners = {"", *(each.full_name for each in cited.source.sketch.around(*cited.lines))}
         definitions = [each for each in definitions if each.owner in owners]
     return definitions[0] if len({each.owner for each in definitions}) == 1 else None
 

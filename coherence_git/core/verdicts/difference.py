@@ -67,13 +67,13 @@ class Difference:
             return [self.new]
         reach = level = [_with_its_functions(self.new)]
         source = self.new.source
-        seen = {key_of(definition.name) for definition in self.old.source.outline.definitions}
+        seen = {key_of(definition.name) for definition in self.old.source.sketch.definitions}
         for _ in range(_HELPER_DEPTH):
             names = {key_of(token.text) for token in code_of(level) if token.is_name} - seen
             seen |= names
             level = [
                 Passage(source, each.lines)
-                for each in source.outline.definitions
+                for each in source.sketch.definitions
                 if key_of(each.name) in names
                 and each.last - each.first < _MAX_HELPER_LINES
                 and not any(lines_overlap(passage.lines, each.lines) for passage in reach)
@@ -148,7 +148,7 @@ class Difference:
     @cached_property
     def _names_defined(self) -> tuple[set[str], set[str]]:
         old, new = (
-            {each.name for each in side.source.outline.definitions} | side.local_names for side in (self.old, self.new)
+            {each.name for each in side.source.sketch.definitions} | side.local_names for side in (self.old, self.new)
         )
         return old, new
 
@@ -186,7 +186,7 @@ def _surplus(statement: Statement, other: Statement) -> list[Token]:
 def _with_its_functions(passage: Passage) -> Passage:
     if passage.lines is None:
         return passage
-    definitions = passage.source.outline.definitions
+    definitions = passage.source.sketch.definitions
     around = [
         each.lines for each in definitions if each.kind in CALLABLE_KINDS and lines_overlap(each.lines, passage.lines)
     ]

@@ -7,14 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from functools import cache, cached_property, lru_cache
-from itertools import islice, zip_longest
+from itertools import compress, count, islice, zip_longest
+from operator import ne
 
 from coherence_git.syntax.source import Source
 
 _MAX_LINE = 500
 _ASSIGNED = re.compile(r"\b(\w+)(?::[^\n=]{1,60}|\s*[-+*|:]?)=(?!=)")
 _CALL = re.compile(r"(?m)[^\S\n]*\(|$")
-_BEFORE_A_USE = (".", "(", "<", "!", "@", "= ", "new ", "return ", "class ")
+_WORD = re.compile(r"\b(?:[A-Za-z_]\w+|\d+\b)")
+_BEFORE_A_USE = (".", "(", "<", "!", "@", "= ", "new ", "return ", "class ", "throws ")
+_COMMENT_LINE = re.compile(r"\s*(?://|# (?! *define)|(?:\* |/\*)(?!.*\*/\s*\S|.*[{;]$))")
 _DEFINING_WORD = re.compile(r"\b(?:def|fun|func|function)\b")
 _HEREDOC = re.compile(r"<<[<~-]? ?[\"'\\]?[A-Za-z_]")
 _MAX_PARAGRAPHS = 20
@@ -27,15 +30,17 @@ class FileEdit:
         self._old, self._new = old, new
 
     @cached_property
-    def _surplus(self) -> dict[str, tuple[int, int]]:
-        """The lines that one version has more often than the other, with how often each has them."""
-        before, after = Counter(self._old.lines), Counter(self._new.lines)
-        return {line: (before[line], after[line]) for line, _ in before.items() ^ after.items()}
+    def _surplus(self) -> dict[str, int]:
+        """The lines that one version has more often than the other, with how many more the new one has."""
+        before, after = map(Counter, _without_common_ends(self._old.lines, self._new.lines))
+        return {line: after[line] - before[line] for line, _ in before.items() ^ after.items()}
 
     @cached_property
     def assigned(self) -> frozenset[str]:
         """The names that are given a value on a line which only one of the two has."""
-        lines = (line for line, counts in self._surplus.items() if "=" in line and 0 in counts)
+        setting = [line for line in self._surplus if "=" in line]
+        in_both = set(setting).intersection(self._old.lines).intersection(self._new.lines) if setting else ()
+        lines = (line for line in setting if line not in in_both)
         return frozenset(name for line in lines for name in _ASSIGNED.findall(line[:_MAX_LINE]))
 
     def called(self, names: Set[str]) -> set[str]:
@@ -47,12 +52,23 @@ class FileEdit:
     def _differing_text(self) -> str:
         return "\n".join(line[:_MAX_LINE] for line in self._surplus)
 
+    @property
+    def has_same_words(self) -> bool:
+        """Whether the two have each name and number equally often."""
+        words: Counter[str] = Counter()
+        for line, more in self._surplus.items():
+            for word in _WORD.findall(line):
+                words[word] += more
+        return not any(words.values())
+
     @cached_property
     def added_text(self) -> str:
-        return "\n".join(line for line, (before, after) in self._surplus.items() if after > before)
+        return "\n".join(line for line, more in self._surplus.items() if more > 0)
 
     def may_redefine(self, name: str) -> bool:
         """Whether a constant or function of this name may have been edited, added or removed."""
+        if self._old.language is None:
+            return False
         before, after = (_possible_definitions(source.text, name) for source in (self._old, self._new))
         return any(one != other for one, other in zip_longest(before, after))
 
@@ -60,6 +76,13 @@ class FileEdit:
 @lru_cache(maxsize=2)  # Claims are judged in the order of their files.
 def edit_between(old: Source, new: Source) -> FileEdit:
     return FileEdit(old, new)
+
+
+def _without_common_ends(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
+    head = next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+    old, new = old[head:], new[head:]
+    tail = next(compress(count(), map(ne, reversed(old), reversed(new))), min(len(old), len(new)))
+    return old[: len(old) - tail], new[: len(new) - tail]
 
 
 def is_followed_by(pattern: re.Pattern[str], name: str, text: str) -> bool:
@@ -84,16 +107,22 @@ def _possible_definitions(text: str, name: str) -> Iterator[tuple[str, bool, int
     """For each mention that may define the name: text that holds all of that, and signs of its being commented out."""
     for place in _places_of(name, text):
         start, end = text.rfind("\n", 0, place) + 1, _end_of_line(text, place)
-        is_use = text.endswith(_BEFORE_A_USE, start, place) and text.find("=", place, end) < 0
-        if is_use and not _DEFINING_WORD.search(text, start, place):
-            continue
         line = text[start:end]
+        if _COMMENT_LINE.match(line) or _is_use(text[start:place], text[place + len(name) : end]):
+            continue
         opening = _paragraph_opening(len(line) - len(line.lstrip()))
         top = text.rfind("\n\n", 0, start)
         while top > 0 and not opening.match(text, top):
             top = text.rfind("\n\n", 0, top + 1)
         is_in_comment = text.rfind("/*", 0, start) > text.rfind("*/", 0, start)
         yield text[max(top, 0) : _end_of_block(text, place, opening)], is_in_comment, text.count('"""', 0, start) % 2
+
+
+def _is_use(before: str, after: str) -> bool:
+    """Whether a name between these parts of its line is surely not being defined."""
+    if after.startswith((".", "::", ">")):
+        return True
+    return before.endswith(_BEFORE_A_USE) and "=" not in after and not _DEFINING_WORD.search(before)
 
 
 @cache

@@ -1,10 +1,10 @@
 """Differences that change nothing about what code does: layout, comments, annotations, local names, import order."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from coherence_git.core.verdicts.file_edit import edit_between
 from coherence_git.core.verdicts.passage import Passage
 from coherence_git.core.verdicts.reasons import shortened
 from coherence_git.syntax.model import Role, Token
@@ -141,13 +141,9 @@ def is_run_of(run: Sequence[str], texts: Sequence[str]) -> bool:
 
 def is_only_reformatted(old: Source, new: Source) -> bool:
     """Whether two whole files have the same code. Unlike `same_code`, it does not depend on the tracker."""
-    if Counter(_plain_words(old)) != Counter(_plain_words(new)):
+    if not edit_between(old, new).has_same_words:
         return False
     return [token.text for token in Passage.whole(old).code] == [token.text for token in Passage.whole(new).code]
-
-
-def _plain_words(source: Source) -> list[str]:
-    return re.findall(r"\b(?:[A-Za-z_]\w+|\d+\b)", source.text)
 
 
 def words_of(passage: Passage, role: Role) -> list[str]:

@@ -22,7 +22,7 @@ _NAME = re.compile(r"[^\W\d]\w*")
 _CALL_OR_DEFINITION = re.compile(r"(?m)\s*[(=:?!]|$")
 _SETTING = re.compile(r"(?::[^\n=]*| *)=")
 _SETTING_TO_LITERAL = re.compile(
-    r"""[^\n=]*=[\s(]*(?:[\d.:/#]|[\w@$]{0,4}["'`]|<<|%|(?i:true|false|none|nil|null|undefined))"""
+    r"""(?::[^\n=]*|[^\n=(),;]*)=[\s(]*(?:[\d.:/#]|[\w@$]{0,4}["'`]|<<|%|(?i:true|false|none|nil|null|undefined))"""
 )
 _ASSIGNMENTS = frozenset({"=", ":=", "+=", "-=", "*=", "|=", "||="})
 
@@ -55,7 +55,11 @@ def _is_set_elsewhere(name: str, cited: str, source: Source) -> bool:
 def may_find_anything(wording: Wording, old: Passage, new: Passage) -> bool:
     """Whether `judge_surroundings` may. This too is told from the text, but is slower than `may_bear_on`."""
     edit = edit_between(old.source, new.source)
-    names = set(_NAME.findall(old.source.text[slice(*old.span)]))
+    cited = old.source.text[slice(*old.span)]
+    names = set(_NAME.findall(cited))
+    if not wording.terms_in_text(cited):
+        # No statement is spoken of, though a value that the claim states may be a constant's.
+        names = set(filter(is_constant, names))
     for name in names & edit.assigned:
         if is_constant(name) or all(is_followed_by(_SETTING_TO_LITERAL, name, side.source.text) for side in (old, new)):
             return True
@@ -110,7 +114,7 @@ def judge_surroundings(wording: Wording, old: Passage, new: Passage) -> Iterator
         if _is_followed(wording, name, edit):
             yield from judge_definition(wording, name, old.source, new.source, cited=old)
     functions = edit.called(wording.plain_words)
-    for around in old.source.outline.around(*old.lines) if old.lines and functions else ():
+    for around in old.source.sketch.around(*old.lines) if old.lines and functions else ():
         if around.name in functions and around.kind in CALLABLE_KINDS:
             yield from judge_definition(wording, around.name, old.source, new.source, cited=old)
     if wording.denied:

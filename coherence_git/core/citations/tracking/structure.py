@@ -20,7 +20,7 @@ class _Version:
     def __init__(self, path: str, text: Text) -> None:
         self.text = text
         self.source = Source(path, "\n".join(text.lines) + "\n")
-        self.definitions = [each for each in self.source.outline.definitions if each.last <= len(text)]
+        self.definitions = [each for each in self.source.sketch.definitions if each.last <= len(text)]
 
     @cached_property
     def by_name(self) -> dict[str, list[Definition]]:
