@@ -1,8 +1,8 @@
 """Named queries of the index that know about particular kinds of record."""
 
 import json
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from coherence_git.git.process import encode
 from coherence_git.store.index import Index
@@ -15,6 +15,9 @@ from coherence_git.store.kinds import (
     SkippedRecord,
 )
 from coherence_git.store.record import Record, only
+
+if TYPE_CHECKING:
+    from coherence_git.store.fields import ClaimFields
 
 BUILT_IN_TAG = "by:built-in"
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -200,3 +203,12 @@ def findings_by_path(index: Index, other_tags: tuple[str, ...]) -> list[str]:
     prefixes = tuple(prefix.encode() for prefix in other_tags)
     rows = index.db.execute("SELECT tag, subject FROM tags WHERE kind = 'finding' ORDER BY tag")
     return [id for tag, id in rows if not tag.startswith(prefixes)]
+
+
+def lone_findings(index: Index, ids: Sequence[str]) -> Iterator[tuple[str, list["ClaimFields"]]]:
+    """With its claims, each of these findings that has one record only, which counts on every branch."""
+    query = f"SELECT subject, front FROM records WHERE subject IN {_LISTED} GROUP BY subject HAVING count(*) = 1"
+    for id, stored in index.db.execute(query, (json.dumps(ids),)):
+        front = json.loads(stored)
+        if front["kind"] == "finding" and not (front.get("auto") or front.get("scoped")):
+            yield id, front["claims"]

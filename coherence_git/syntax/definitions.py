@@ -149,7 +149,11 @@ class DefinitionReader:
     def _lines(self, node: SgNode) -> tuple[int, int]:
         """Rust's attributes and the decorators of a TypeScript method stand beside the node that they belong to."""
         first, last = lines_of(node)
-        while self._language.name in _DECORATED_BESIDE and (before := node.prev()) and before.kind() in ("attribute_item", "decorator"):
+        while (
+            self._language.name in _DECORATED_BESIDE
+            and (before := node.prev())
+            and before.kind() in ("attribute_item", "decorator")
+        ):
             node, first = before, lines_of(before)[0]
         return first, last
 

@@ -3,10 +3,11 @@
 Each further process is a fork of this one, which sends its result back. If one fails, this one does that work itself.
 """
 
+import gc
 import io
 import os
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, redirect_stderr, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from coherence_git.core.findings.tags import SEEKS, USES
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 MIN_SHARE = 300
 _MAX_PROCESSES = 4
 _RUNS_IN_A_SHARE = 32
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def shares_of_findings(store: Store, ids: Sequence[str]) -> list[list[str]]:
@@ -46,8 +48,22 @@ def shares_of(store: Store, items: Sequence[Item], least: int) -> list[list[Item
 
 def in_parallel(store: Store, work: Callable[[Item], Result], shares: Sequence[Item]) -> list[Result]:
     """The result for each share. `work` must use no index that was opened before it was called."""
-    if len(shares) < 2:
-        return list(map(work, shares))
+    with _collecting_seldom():
+        return _in_forks(store, work, shares) if len(shares) > 1 else list(map(work, shares))
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """The work makes many objects and little garbage, and a collection has a fork copy the pages that it visits."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _in_forks(store: Store, work: Callable[[Item], Result], shares: Sequence[Item]) -> list[Result]:
     # Two processes can share neither a connection to SQLite nor the pipes to git. Each opens them again.
     store.close()
     store.repo.close()

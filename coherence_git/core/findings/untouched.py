@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from coherence_git.core.citations.checker import CitationChecker
-from coherence_git.store.kinds import FindingRecord
+from coherence_git.store.queries import lone_findings
 
 if TYPE_CHECKING:
     from coherence_git.store.fields import ClaimFields
-
-_READ_TOGETHER = 500
 
 
 def untouched_findings(checker: CitationChecker, ids: Sequence[str]) -> Iterator[str]:
@@ -18,13 +16,9 @@ def untouched_findings(checker: CitationChecker, ids: Sequence[str]) -> Iterator
     Each is live, `fresh` and `holds`.
     """
     checker.expect_files(len(ids))
-    for start in range(0, len(ids), _READ_TOGETHER):
-        histories = checker.view.store.index.histories(ids[start : start + _READ_TOGETHER])
-        for id, (record, *later) in histories.items():
-            if later or not isinstance(record, FindingRecord) or record.is_scoped:
-                continue
-            if all(_is_as_pinned(checker, claim) for claim in record.claims):
-                yield id
+    for id, claims in lone_findings(checker.view.store.index, ids):
+        if all(_is_as_pinned(checker, claim) for claim in claims):
+            yield id
 
 
 def _is_as_pinned(checker: CitationChecker, claim: "ClaimFields") -> bool:
