@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coherence_git import __version__
 from coherence_git.core.settings import SETTINGS_FILE
@@ -80,21 +80,41 @@ def _at_risk(
     if working.size(path) is None:
         lost_files = set(map(bytes.decode, keys_of(path)))
         return [file.path for file in files if lost.intersection(file.names) or lost_files.intersection(file.files)]
-    certain = {path for file in files if file.path == path and working.blob_id(path) != file.blob}
-    subjects = []
-    for file in (file for file in files if not lost.isdisjoint(file.names)):
-        references = workspace.store.index.recall(_REFERENCES, f"{file.blob} {file.path}")
-        if references is None:
-            certain.add(file.path)
-        else:
-            subjects += [(file.path, *fields) for keys, *fields in references if not lost.isdisjoint(keys.split())]
+    itself = {path for file in files if file.path == path and working.blob_id(path) != file.blob}
+    subjects = [
+        (file.path, *fields)
+        for file in files
+        if not lost.isdisjoint(file.names)
+        for keys, *fields in _references(workspace, file)
+        if not lost.isdisjoint(keys.split())
+    ]
     if not subjects:
-        return sorted(certain)
+        return sorted(itself)
     from coherence_git.features.docs.model import Subject
     from coherence_git.features.docs.one_file import taken_from
 
     taken = taken_from(workspace, path, list(map(Subject._make, subjects)), gone_elsewhere)
-    return sorted(certain.union(subject.doc for subject in taken))
+    return sorted(itself.union(subject.doc for subject in taken))
+
+
+def _references(workspace: Workspace, file: InstructionFile) -> list[Any]:
+    """The keys and the fields of each. They are many, so they are cached apart from the list that every edit reads."""
+    references: list[Any] | None = workspace.store.index.recall(_REFERENCES, f"{file.blob} {file.path}")
+    if references is not None:
+        return references
+    from coherence_git.features.docs.known import change_to_head
+    from coherence_git.features.docs.rereading import Rereader
+
+    page = Rereader(change_to_head(workspace, workspace.head.commit)).page(file.path)
+    return _keep_references(workspace, file, (reference.subject for reference in page.references))
+
+
+def _keep_references(workspace: Workspace, file: InstructionFile, subjects: Iterable["Subject"]) -> list[Any]:
+    references = [
+        [b" ".join(_keys_named_by(each) + keys_of(each.owner)).decode(), *each[1:]] for each in dict.fromkeys(subjects)
+    ]
+    workspace.store.index.remember(_REFERENCES, {f"{file.blob} {file.path}": references})
+    return references
 
 
 def _instruction_files(workspace: Workspace) -> list[InstructionFile]:
@@ -139,13 +159,13 @@ def _read_instructions(
         from coherence_git.features.docs.rereading import Rereader
 
         rereader = rereader or Rereader(change)
-        subjects = dict.fromkeys(reference.subject for reference in rereader.page(path).references)
+        subjects = [reference.subject for reference in rereader.page(path).references]
         targets = (each.name.partition("#")[0] for each in subjects if each.form in ("path", "link"))
         files = {key for target in targets for key in keys_of(posixpath.basename(target.rstrip("/")))[:1]}
         names = {key for each in subjects for key in _keys_named_by(each)}
-        references = [[b" ".join(_keys_named_by(each) + keys_of(each.owner)).decode(), *each[1:]] for each in subjects]
-        workspace.store.index.remember(_REFERENCES, {f"{blob} {path}": references})
-        yield InstructionFile(path, blob, sorted(map(bytes.decode, names)), sorted(map(bytes.decode, files)))
+        file = InstructionFile(path, blob, sorted(map(bytes.decode, names)), sorted(map(bytes.decode, files)))
+        _keep_references(workspace, file, subjects)
+        yield file
 
 
 def _keys_named_by(subject: "Subject") -> list[bytes]:
