@@ -243,7 +243,10 @@ def has_word(
 def files_holding(repo: Repository, commit: str | None, words: Iterable[str]) -> list[str]:
     """The text files of the commit, or with None of the working tree, that hold any of these words."""
     options = ("-lzIF", "--full-name", "--no-textconv", "-f", "-", commit or "--untracked", "--", ":/")
-    found = repo.git.offline().fields("grep", *options, stdin=_lines(words), ok=(0, 1, 128))
+    # Git searches once for each word, and one that holds another finds no more.
+    words = set(words)
+    shortest = [word for word in words if not any(other in word for other in words if other != word)]
+    found = repo.git.offline().fields("grep", *options, stdin=_lines(shortest), ok=(0, 1, 128))
     return [path.removeprefix(f"{commit}:") for path in found]
 
 

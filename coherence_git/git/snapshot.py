@@ -1,5 +1,6 @@
 """The files of a commit or of the working tree, behind one interface. Links and submodules are not files."""
 
+import stat
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -132,15 +133,22 @@ class WorktreeSnapshot(Snapshot):
         self.commit = head
         self._top = repo.require_worktree()
         self._disk_names = DiskNames(self._top)
+        self._real_folders: set[Path] = set()
         self._edit_lister: subprocess.Popen[bytes] | None = None
 
     def _file(self, path: str) -> Path | None:
         file = self._top / path
         try:
-            # A link anywhere on the way could lead out of the repository.
-            return file if file.is_file() and file.resolve() == file and self._is_spelled_right(path) else None
+            is_there = stat.S_ISREG(file.lstat().st_mode) and self._has_no_link(file.parent)
+            return file if is_there and self._is_spelled_right(path) else None
         except (OSError, ValueError):
             return None
+
+    def _has_no_link(self, folder: Path) -> bool:
+        """A link anywhere on the way could lead out of the repository."""
+        if folder not in self._real_folders and folder.resolve() == folder:
+            self._real_folders.add(folder)
+        return folder in self._real_folders
 
     def _is_spelled_right(self, path: str) -> bool:
         """A disk that ignores case opens a file by names that no commit will have. Git may also know it by another."""

@@ -136,7 +136,7 @@ def _description(snapshot: Snapshot, source: Source) -> str:
 
 def _possible_users(snapshot: Snapshot, path: str, holding: Sequence[str]) -> list[str]:
     """Code that has the file's name as a word comes first, then code that is not a test, then the nearest."""
-    named = re.compile(rf"\b{re.escape(_import_name(path))}\b")
+    named = re.compile(_after_none_of(r"\w", _import_name(path)) + r"\b")
     code = [other for other in holding if language_of(posixpath.basename(other))]
     is_named = {other: named.search(_text(snapshot, other)) is not None for other in code}
     # In these languages a file is used by the names that it defines, and never by its own.
@@ -160,16 +160,17 @@ def _users(syntax: SyntaxCache, snapshot: Snapshot, path: str, candidates: Seque
 def _docs(snapshot: Snapshot, path: str, names: Sequence[str], pages: Sequence[str]) -> list[DocPassage]:
     """The passages that name the file, or one of its definitions as code. One of each page."""
     of_file = _mention_of_file(snapshot, path)
-    of_name = re.compile("|".join(_mentions(names)) or "(?!)")
+    of_names = [re.compile(mention) for mention in _mentions(names)]
 
     def weight(text: str) -> int:
-        return 3 * bool(of_file.search(text)) + min(2, len(set(of_name.findall(text))))
+        mentioned = {found for pattern in of_names for found in pattern.findall(text)}
+        return 3 * bool(of_file.search(text)) + min(2, len(mentioned))
 
     weights = {page: weight(_text(snapshot, page)) for page in pages}
     best: dict[str, DocPassage] = {}
     likeliest = sorted(filter(weights.__getitem__, pages), key=lambda page: (-weights[page], len(page)))
     for page in likeliest[:_MOST_READ_PAGES]:
-        passages = [each for each in passages_of(snapshot, page) if weight(each.text) and each.text.count(" ") > 2]
+        passages = [each for each in passages_of(snapshot, page) if each.text.count(" ") > 2 and weight(each.text)]
         if passages:
             best.setdefault(posixpath.basename(page), max(passages, key=lambda each: weight(each.text)))
     return sorted(best.values(), key=lambda each: -weight(each.text))[:_MOST_PASSAGES]
@@ -180,15 +181,21 @@ def _mention_of_file(snapshot: Snapshot, path: str) -> re.Pattern[str]:
     parts, files = path.split("/"), snapshot.files()
     endings = ("/".join(parts[-count:]) for count in range(1, len(parts)))
     unique = next((end for end in endings if sum(f"/{other}".endswith(f"/{end}") for other in files) == 1), path)
-    return re.compile(rf"(?<![\w.-]){re.escape(unique)}(?![\w-])")
+    return re.compile(_after_none_of(r"[\w.-]", unique) + r"(?![\w-])")
 
 
 def _mentions(names: Sequence[str]) -> Iterator[str]:
     """A name that is a plain word, such as `run`, counts only where it is marked as a call or as a definition."""
-    for name in map(re.escape, names):
-        if re.search(r"[a-z][A-Z]|[^\W_]_[^\W_]", name):
-            yield rf"\b{name}\b"
-        elif name[0].isupper():
-            yield rf"[`.]{name}(?:`|\()"
-        else:
-            yield rf"`(?:\w+\.)?{name}\(|(?:func\W|\w\.)`?{name}`"
+    plain = [name for name in names if not re.search(r"[a-z][A-Z]|[^\W_]_[^\W_]", name)]
+    yield from (_after_none_of(r"\w", name) + r"\b" for name in names if name not in plain)
+    if types := "|".join(re.escape(name) for name in plain if name[0].isupper()):
+        yield rf"[`.](?:{types})(?:`|\()"
+    if functions := "|".join(re.escape(name) for name in plain if not name[0].isupper()):
+        yield rf"`(?:\w+\.)?(?:{functions})\("
+        yield rf"func\W`?(?:{functions})`"
+        yield rf"\.(?<=\w\.)`?(?:{functions})`"
+
+
+def _after_none_of(characters: str, text: str) -> str:
+    """A pattern for the text. It looks behind last, since a search is far quicker when it starts with a literal."""
+    return rf"{re.escape(text)}(?<!{characters}{re.escape(text)})"
