@@ -32,6 +32,7 @@ def test_quick_commands_import_no_heavy_library(repo):
     add_findings(repo, ["src/parser.py"])
     repo.commit({"src/parser.py": "import os\n" + numbered(150).replace("= 28\n", "= 29\n")})
     repo.run("blocker", "add", "No key", "README.md")
+    repo.run("checkpoint", "new", "parser", "--problem", "It is slow", "--next", "Tune it", "--no-edit")
     for command in (["status"], ["why", "src/parser.py"], ["question", "next"], ["brief", "src"], ["search", "parser"]):
         repo.run(*command)
 

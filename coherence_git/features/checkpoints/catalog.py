@@ -1,9 +1,9 @@
 """The stored checkpoints, read from front matter alone, so that `status` parses no Markdown."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from coherence_git.core.workspace import Workspace
 from coherence_git.store.kinds import CheckpointArchiveRecord, CheckpointRecord, DeltaRecord
@@ -21,8 +21,7 @@ TextRecord = CheckpointRecord | DeltaRecord | CheckpointArchiveRecord
 TEXT_KINDS = (CheckpointRecord.kind, DeltaRecord.kind, CheckpointArchiveRecord.kind)
 
 
-@dataclass(frozen=True)
-class CheckpointOutline:
+class CheckpointOutline(NamedTuple):
     """A checkpoint in brief. Each of its records carries one, so that listing checkpoints parses no Markdown."""
 
     id: str
@@ -45,13 +44,12 @@ class CheckpointOutline:
         return self.status == "active"
 
 
-@dataclass(frozen=True)
-class Position:
+class Position(NamedTuple):
     """Where the work stood. The author's time finds the commit again after a rebase."""
 
     commit: str | None = None
     authored: int = 0
-    uncommitted: Mapping[str, str] = field(default_factory=dict)
+    uncommitted: Mapping[str, str] = MappingProxyType({})
     """A fingerprint of each file whose uncommitted changes have been reported, by path."""
 
     @staticmethod
@@ -59,11 +57,11 @@ class Position:
         return Position(record.commit, **record.position) if record.position else Position(record.commit)
 
 
-@dataclass(frozen=True)
 class Checkpoint:
     """A stored checkpoint: the records that make its text, in causal order."""
 
-    records: tuple[TextRecord, ...]
+    def __init__(self, records: tuple[TextRecord, ...]) -> None:
+        self.records = records
 
     @property
     def id(self) -> str:
@@ -95,7 +93,7 @@ class Checkpoint:
         description = self.records[0].description
         if description is None:
             description = outline.description
-        return replace(outline, id=self.id, status="active" if self.is_active else "archived", description=description)
+        return outline._replace(id=self.id, status="active" if self.is_active else "archived", description=description)
 
     @cached_property
     def document(self) -> "Document":

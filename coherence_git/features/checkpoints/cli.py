@@ -1,7 +1,6 @@
 """`git coherence checkpoint`: the group, and the commands that leave a checkpoint's text as it is."""
 
 from collections import Counter
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
@@ -228,7 +227,7 @@ def _is_current(checkpoint: Checkpoint, chosen: Checkpoint | None) -> bool:
 
 
 def _outline_json(checkpoint: Checkpoint, chosen: Checkpoint | None) -> dict[str, object]:
-    return {**asdict(checkpoint.outline), "current": _is_current(checkpoint, chosen)}
+    return {**checkpoint.outline._asdict(), "current": _is_current(checkpoint, chosen)}
 
 
 @checkpoint.command("list", example="checkpoint list --status active")
@@ -258,7 +257,7 @@ def tree() -> None:
 
     here = workspace(quick=True)
     drawn = recall.tree(here)
-    entries = [{**asdict(node.outline), "depth": node.depth} for node in drawn.nodes]
+    entries = [{**node.outline._asdict(), "depth": node.depth} for node in drawn.nodes]
     lines = [str(drawn) or "No checkpoints.", *(f"warning: {problem}" for problem in drawn.problems)]
     emit({"checkpoints": entries, "problems": list(drawn.problems)}, lines)
 

@@ -1,7 +1,6 @@
 """The records that make a checkpoint's text, and the fold that gives the text back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
 
 from coherence_git.features.checkpoints import content, delta, markdown, merge
 from coherence_git.features.checkpoints import document as doc
@@ -80,12 +79,12 @@ def whole_file(
     """A new checkpoint when it follows nothing; else a delta or its archiving, given as the complete text."""
     outline = outline or content.outline(document)
     if archived:
-        outline = replace(outline, status="archived")
+        outline = outline._replace(status="archived")
     kind: type[TextRecord]
     if not follows:
         kind, summary = CheckpointRecord, outline.description
     else:
-        outline = replace(outline, updated=max(outline.updated, stamp(origin.time)))
+        outline = outline._replace(updated=max(outline.updated, stamp(origin.time)))
         kind = DeltaRecord if outline.is_active else CheckpointArchiveRecord
         summary = content.completion(document).outcome or summary or "Edited"
     fields["saved"] = saved.describe(data, document.text) or None
@@ -140,8 +139,8 @@ def _record(
         body=body,
         after=follows,
         of=of,
-        outline=asdict(outline),
-        position={"authored": position.authored, "uncommitted": position.uncommitted} if position else None,
+        outline=outline._asdict(),
+        position={"authored": position.authored, "uncommitted": dict(position.uncommitted)} if position else None,
         final=is_final or None,
         note=note,
         **fields,

@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from coherence_git.core.import_filter import ImportFilter
@@ -100,8 +99,7 @@ def _record(
         write.seen_by(known, document) if known else (),
         archived=is_in_archive(name),
         summary=f"Imported from {name}",
-        outline=replace(
-            outline,
+        outline=outline._replace(
             problem=outline.problem if entry.problem is None else entry.problem,
             scope=outline.scope if entry.scope is None else entry.scope,
             state=outline.state if entry.status is None else entry.status,
