@@ -13,7 +13,6 @@ from coherence_git.services.hooks.installation import keep_hooks
 from coherence_git.services.hooks.spool_and_marks import read_spool
 from coherence_git.store.record import Record
 from coherence_git.store.store import state_folder
-from coherence_git.util.log import log_failure
 from coherence_git.util.processes import detach, file_lock
 
 PID_FILE = "worker.pid"
@@ -58,6 +57,8 @@ def _drain(repo: Repository, folder: Path) -> bool:
     except Exception as error:
         if isinstance(error, MissingObject) and repo.is_partial:
             return False  # A hook never fetches. The next command will.
+        from coherence_git.util.log import log_failure
+
         log_failure(folder, "the hook's worker", error)
         (folder / LAST_ERROR_FILE).write_text(f"{error}\n", errors="backslashreplace")
         return False
