@@ -133,8 +133,8 @@ def _answer_parts(inquiry: Inquiry) -> Answer | None:
     parts, imports = parts_of(inquiry), _imports(inquiry)
     if len(parts) < 2:
         return None
-    weightiest = names(part.label for part in parts[:_CHIEF_PARTS])
-    summary = f"The program has {counted(len(parts), 'main part')}; the weightiest are {weightiest}"
+    chief = names(part.label for part in parts[:_CHIEF_PARTS])
+    summary = f"The program has {counted(len(parts), 'main part')}; the chief ones are {chief}"
     if left_out := len(program_paths(inquiry)) - sum(len(part.files) for part in parts):
         summary += f" ({counted(left_out, 'smaller file')} left out)"
     summary += ". They are listed so that most imports point down"

@@ -66,7 +66,7 @@ def _answer(inquiry: Inquiry) -> Answer | None:
         ways.insert(0, agree(len(programs), "a main function", "main functions"))
     if root or api:
         ways.append("a public API" + (f" in `{root.sources[0].partition(':')[0]}`" if root else ""))
-    hedge = "only direct calls are followed, and the weightiest shown"
+    hedge = "only direct calls are followed, and the chief ones shown"
     return Answer(f"It is entered through {listed(ways, 5)} ({hedge}){inquiry.scope}", facts)
 
 
