@@ -95,12 +95,14 @@ def quick(fixtures, sizes):
         clone.git("coherence", *arguments)
         work = f"`{name}`, {sizes.medium:,} findings"
         compare(work, Timed((*TOOL, *arguments), clone), CLICK, Timed(IMPORT_CLICK, clone), target, 21)
+    sketching = Timed((*TOOL, "why", fixtures.uncited_file(sizes.medium)), clone, says=["No finding cites"])
+    compare("`why FILE`, where no finding cites the file", sketching, CLICK, Timed(IMPORT_CLICK, clone), 1.9, 11)
 
 
 def conflicts(fixtures, sizes):
     tenth = sizes.medium // 10
     many, few = (Timed((*TOOL, "conflicts", "--check"), fixtures.store(n), ok=(0, 1)) for n in (sizes.medium, tenth))
-    compare(f"`conflicts`, {sizes.medium:,} findings", many, f"{tenth:,}", few, 10, 3)
+    compare(f"`conflicts`, {sizes.medium:,} findings", many, f"{tenth:,} findings", few, 10, 3)
 
 
 def flat(fixtures, sizes):
@@ -120,7 +122,7 @@ def flat(fixtures, sizes):
 
     small, large = fixtures.store(sizes.small), fixtures.store(sizes.large)
     for work, timed in (("Catching up on a 3-file commit", catching_up), ("Adding one finding", adding)):
-        compare(f"{work}, {sizes.large:,} records", timed(large), f"at {sizes.small}", timed(small), 1.5, 11)
+        compare(f"{work}, {sizes.large:,} records", timed(large), f"{sizes.small} records", timed(small), 1.5, 11)
 
 
 def init(fixtures, sizes):
@@ -190,10 +192,10 @@ def linear(fixtures, sizes):
 
     tenth = sizes.medium // 10
     whole_batch = batch(sizes.medium)
-    compare(f"Adding {sizes.medium:,} findings in one batch", whole_batch, f"{tenth:,}", batch(tenth), 12, 3)
+    compare(f"Adding {sizes.medium:,} findings in one batch", whole_batch, f"{tenth:,} findings", batch(tenth), 12, 3)
     processor_time("The same batch", whole_batch, 4.7, 0)
     for work, timed in (("Rebuilding the index of", rebuilding), ("Syncing", syncing)):
-        compare(f"{work} {sizes.medium:,} findings", timed(sizes.medium), f"{tenth:,}", timed(tenth), 12, 3)
+        compare(f"{work} {sizes.medium:,} findings", timed(sizes.medium), f"{tenth:,} findings", timed(tenth), 12, 3)
 
 
 def size(fixtures, sizes):

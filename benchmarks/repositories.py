@@ -203,8 +203,15 @@ class Fixtures:
 
     def cited_file(self, count):
         """A file at HEAD that the store of this size has a finding about."""
-        cited = (json.loads(line)["claims"][0]["sources"][0] for line in self.findings_file(count).open())
-        return next(path for path in (each.rpartition(":")[0] for each in cited) if (self.plain.path / path).exists())
+        return next(path for path in self._cited_files(count) if (self.plain.path / path).exists())
+
+    def uncited_file(self, count):
+        cited = set(self._cited_files(count))
+        return next(path for path in self.lasting_files if path not in cited)
+
+    def _cited_files(self, count):
+        findings = map(json.loads, self.findings_file(count).read_text().splitlines())
+        return [finding["claims"][0]["sources"][0].rpartition(":")[0] for finding in findings]
 
     def store(self, count):
         """A checkout at HEAD, set up with hooks, with this many findings that were written on the old commit."""
