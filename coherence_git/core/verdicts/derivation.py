@@ -73,7 +73,7 @@ def derive(text: str, cited: Sequence[str], files: SourceFiles) -> Iterator[Deri
     """`cited` are the files that the claim cites, or that define what those use."""
     text = " ".join(text.split()).replace("’", "'")
     yield from _values(text[:_MAX_CHARACTERS], cited, files)
-    for clause in re.split(_CLAUSE_END, text[:_MAX_CHARACTERS]):
+    for clause in re.split(_CLAUSE_END, text[:_MAX_CHARACTERS]) if _TELLS.search(text[:_MAX_CHARACTERS]) else ():
         clause = re.sub(r"(?i)^(?:and|so|but) ", "", clause)
         for form in (*_ONLY, *_NEVER) if _TELLS.search(clause) else ():
             if match := re.fullmatch(form, clause, re.IGNORECASE):

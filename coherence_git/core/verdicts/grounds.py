@@ -10,12 +10,14 @@ from coherence_git.core.citations.pin import Pin
 from coherence_git.core.citations.places import lines_overlap
 from coherence_git.core.findings.model import Claim, Use, with_summary
 from coherence_git.core.verdicts.files import SourceFiles
+from coherence_git.core.verdicts.mentions import may_give_value
 from coherence_git.core.verdicts.neighbours import Neighbours
 from coherence_git.core.verdicts.passage import Passage
 from coherence_git.core.verdicts.wording import Wording, is_constant, read_wording
 from coherence_git.git.snapshot import Snapshot
 from coherence_git.store.credentials import is_credential_file, may_hold_credential
 from coherence_git.store.store import Store
+from coherence_git.syntax.source import Source
 from coherence_git.util.display import listed, one_line
 from coherence_git.util.errors import InputError
 
@@ -120,27 +122,38 @@ class Grounds:
         return bool(self._violations(replace(check, except_paths=(), except_in=())))
 
     def _uses(self, text: str, pins: Sequence[Pin]) -> tuple[Use, ...]:
-        uses: dict[str, Use] = {}
-        for pin in pins:
-            names = dict.fromkeys(self._names_spoken_of(read_wording(text, pin.quote or ""), pin))
-            if not names or not (source := self._files.now(pin.target)).is_parsed:
-                continue
-            in_code = {token.text for token in Passage(source, pin.lines).code if token.is_name}
-            used = [name for name in names if name in in_code][:_MAX_USES]
-            own = {each.name: each for each in source.outline.definitions}
-            homes = {name: pin.target for name in used if name in own and not lines_overlap(pin.lines, own[name].lines)}
-            if foreign := [name for name in used if name not in own]:
-                homes |= self._neighbours.defining(pin.target, foreign)
-            for name, path in homes.items():
-                use = Use(name, path, self._files.published_id(path) or "", self._value_of(name, path))
-                # The cited file is compared anyway. Only a value is worth keeping, for a clone that lacks its blob.
-                if use.value or path != pin.target:
-                    uses[name] = use
+        uses = {use.name: use for pin in pins for use in self._uses_in(pin, read_wording(text, pin.quote or ""))}
         return tuple(uses[name] for name in sorted(uses))
+
+    def _uses_in(self, pin: Pin, wording: Wording) -> list[Use]:
+        """Each step costs more than the one before, and most citations need only the first."""
+        names = list(dict.fromkeys(self._names_spoken_of(wording, pin)))
+        if not names or (source := self._files.now(pin.target)).language is None:
+            return []
+        uses = [use for name in names if (use := self._use_of(name, pin, source))]
+        if not uses or not source.is_parsed:
+            return []
+        in_code = {token.text for token in Passage(source, pin.lines).code if token.is_name}
+        used = [name for name in names if name in in_code][:_MAX_USES]
+        return [use for use in uses if use.name in used]
+
+    def _use_of(self, name: str, pin: Pin, source: Source) -> Use | None:
+        home = self._neighbours.defining(pin.target, [name]).get(name)
+        if home is None and not may_give_value(source, name):
+            return None
+        if own := [each for each in source.outline.definitions if each.name == name]:
+            home = None if lines_overlap(pin.lines, own[-1].lines) else pin.target
+        if home is None:
+            return None
+        value = self._value_of(name, home)
+        # The cited file is compared anyway. Only a value is worth keeping, for a clone that lacks its blob.
+        return Use(name, home, self._files.published_id(home) or "", value) if value or not own else None
 
     def _value_of(self, name: str, path: str) -> str | None:
         """That of a constant on one line, unless it may be a credential."""
         source = self._files.now(path)
+        if not may_give_value(source, name):
+            return None
         defined = [each for each in source.outline.named(name) if not each.is_local]
         if len(defined) != 1 or defined[0].first != defined[0].last or len(defined[0].value or "") > _MAX_VALUE:
             return None
@@ -149,25 +162,24 @@ class Grounds:
 
     def _names_spoken_of(self, wording: Wording, pin: Pin) -> Iterator[str]:
         """By the text alone: what the claim names, constants that it may be about, and calls that it may forbid."""
-        states_value = any(term.kind == "value" for term in wording.terms)
         for line in (line for line in pin.excerpt if not line.lstrip().startswith(("# ", "//", "* ", "/*"))):
             for name, call in _NAME_OR_CALL.findall(line):
                 if wording.names(name) or (call and name in wording.plain_words):
                     is_spoken_of = True
                 elif is_constant(name):
-                    is_spoken_of = (states_value and "_" in name) or bool(wording.terms_in_text(line))
+                    is_spoken_of = ("_" in name and wording.states_value) or bool(wording.terms_in_text(line))
                 else:
-                    may_matter = wording.is_closed if call else states_value and _SETTING.match(name) is not None
+                    may_matter = wording.is_closed if call else bool(_SETTING.match(name)) and wording.states_value
                     is_spoken_of = may_matter and bool(wording.terms_in_text(name))
                 if is_spoken_of:
                     yield name
 
     def _is_unrelated(self, claim: Claim) -> bool:
         """Whether it cites only lines of code, and shares no name, value or word with them or their surroundings."""
-        wording = read_wording(claim.text)
-        if any(pin.kind != "file" or not pin.excerpt or pin.quote for pin in claim.pins):
+        if claim.uses or any(pin.kind != "file" or not pin.excerpt or pin.quote for pin in claim.pins):
             return False
-        if len(wording.terms) < _ENOUGH_TERMS or claim.uses:
+        wording = read_wording(claim.text)
+        if len(wording.terms) < _ENOUGH_TERMS:
             return False
         texts = ("\n".join(pin.excerpt) for pin in claim.pins)
         return not any(map(wording.terms_in_text, texts)) and not any(

@@ -2,16 +2,22 @@
 
 import posixpath
 import re
+import string
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from coherence_git.core.file_kinds import kind_of, language_of
 from coherence_git.core.verdicts.files import SourceFiles
+from coherence_git.core.verdicts.mentions import may_define
 from coherence_git.syntax.model import CALLABLE_KINDS, VALUE_KINDS
+from coherence_git.syntax.source import Source
 
 _MAX_READ = 80
+_KEPT_CHARACTERS = 16_000_000
+_KINDS = CALLABLE_KINDS | VALUE_KINDS
+_WORDS_APART = str.maketrans(dict.fromkeys(string.punctuation, " ") | {"_": "_", "-": None})
 # Files with these names go by the name of their folder.
 _INDEXES = ("__init__", "index", "mod", "lib")
 
@@ -21,51 +27,78 @@ class Neighbours:
 
     def __init__(self, files: SourceFiles) -> None:
         self._files = files
+        self._texts: dict[str, Source] = {}
+        self._characters = 0
+        # Claims come in the order of their files.
+        self._of = lru_cache(maxsize=16)(self._find)
+        self._called = cache(self._find_called)
+        self._defined_in = cache(self._read_definitions)
+
+    def may_define(self, path: str, name: str) -> bool:
+        """By their text alone. Where this says no, so does `defining`."""
+        return any(self._candidates(path, name))
+
+    def defining(self, path: str, names: Collection[str]) -> dict[str, str]:
+        """For each name that just one neighbour defines as a constant or a function, that neighbour."""
+        homes = {}
+        for name in names:
+            found = {other for other in self._candidates(path, name) if name in self._defined_in(other)}
+            for imported in self._files.now(path).imports if len(found) > 1 else ():
+                if imported.name == name:
+                    module = {_key(part) for part in re.split(r"\W+", imported.module)}
+                    found = {home for home in found if _key(PurePosixPath(home).stem) in module} or found
+            if len(found) == 1:
+                homes[name] = found.pop()
+        return homes
+
+    def _candidates(self, path: str, name: str) -> Iterator[str]:
+        for other in self._of(path):
+            source = self._texts.get(other) or self._read(other)
+            if name in source.text and may_define(source, name):
+                yield other
+
+    def _read(self, path: str) -> Source:
+        """Never parsed, so that many can be kept."""
+        if self._characters > _KEPT_CHARACTERS:
+            self._texts, self._characters = {}, 0
+        source = self._texts[path] = Source.from_bytes(path, self._files.data(path) or b"")
+        self._characters += len(source.text)
+        return source
+
+    def _read_definitions(self, path: str) -> frozenset[str]:
+        names = set()
+        for each in self._files.now(path).outline.definitions:
+            is_declaration = path.endswith(".h") and each.kind == "function" and each.first == each.last
+            if each.kind in _KINDS and not (each.is_local or is_declaration):
+                names.add(each.name)
+        return frozenset(names)
+
+    def _find(self, path: str) -> list[str]:
+        words = dict.fromkeys(self._files.now(path).text.translate(_WORDS_APART).split())
+        keys = [key for key in _key(" ".join(words)).split(" ") if key in self._by_key]
+        family = _family(path)
+        found = (other for key in (*keys, f"{posixpath.dirname(path)}/") for other in self._called(key, family))
+        return [other for other in dict.fromkeys(found) if other != path][:_MAX_READ]
+
+    def _find_called(self, key: str, family: str) -> list[str]:
+        return [path for path in self._by_key.get(key, ()) if _family(path) == family and kind_of(path) != "test"]
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
         """Source files by their folder, and by the name that code would call them."""
         found = defaultdict(list)
         for path in self._files.snapshot.files():
-            folder, name = posixpath.split(path)
+            folder, _, name = path.rpartition("/")
             stem = name.partition(".")[0]
             found[f"{folder}/"].append(path)
             goes_by_folder = stem in _INDEXES or name.endswith(".go")
-            found[_key(posixpath.basename(folder) if goes_by_folder else stem)].append(path)
+            found[_key(folder.rpartition("/")[2] if goes_by_folder else stem)].append(path)
         return found
-
-    def _of(self, path: str) -> Iterator[str]:
-        words = dict.fromkeys(map(_key, dict.fromkeys(re.findall(r"\w[\w-]*", self._files.now(path).text))))
-        family = _family(path)
-        for key in (*words, f"{posixpath.dirname(path)}/"):
-            for other in self._by_key.get(key, ()):
-                if other != path and _family(other) == family and kind_of(other) != "test":
-                    yield other
-
-    def defining(self, path: str, names: Collection[str]) -> dict[str, str]:
-        """For each name that just one neighbour defines as a constant or a function, that neighbour."""
-        homes = defaultdict(set)
-        word = re.compile(rb"\b(?:%s)\b" % "|".join(map(re.escape, names)).encode())
-        for other in list(dict.fromkeys(self._of(path)))[:_MAX_READ]:
-            if word.search(self._files.data(other) or b""):
-                for each in self._files.now(other).outline.definitions:
-                    is_declaration = other.endswith(".h") and each.kind == "function" and each.first == each.last
-                    if (
-                        each.name in names
-                        and each.kind in CALLABLE_KINDS | VALUE_KINDS
-                        and not (each.is_local or is_declaration)
-                    ):
-                        homes[each.name].add(other)
-        for imported in self._files.now(path).imports:
-            module = {_key(part) for part in re.split(r"\W+", imported.module)}
-            if named := {home for home in homes.get(imported.name, ()) if _key(PurePosixPath(home).stem) in module}:
-                homes[imported.name] = named
-        return {name: found.pop() for name, found in homes.items() if len(found) == 1}
 
 
 def _key(name: str) -> str:
     """`RetryPolicy`, `retry_policy` and `retry-policy` are one."""
-    return re.sub(r"[_-]", "", name).lower()
+    return name.replace("_", "").replace("-", "").lower()
 
 
 def _family(path: str) -> str:

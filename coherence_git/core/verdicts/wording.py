@@ -1,9 +1,8 @@
 """What a claim says, as far as that can be matched with code: its names, its values and its other words."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from coherence_git.syntax.model import Role, Token
@@ -13,8 +12,11 @@ _MAX_CHARACTERS = 2000
 _WORD = re.compile(r"\d[\d,_]*(?:\.\d+)?(?![\d_])|\w+(?:['’]t\b)?")
 _WORD_OF_CODE = re.compile(r"\d[\w.]*|\w+")
 _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|(?<!\w)'([^']+)'(?!\w)")
-_CODE_WORD = re.compile(r"\w*_\w*|\w*[a-z][A-Z]\w*|[A-Z]{2,}\w*|\w+(?=\()|(?<=\w\.)\w+|(?<=\w::)\w+|(?<=\w#)\w+")
-_FILE_NAME = re.compile(r"[\w./-]+\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|php|cs|cpp|cc|[ch]|sh)\b")
+_CODE_WORD = re.compile(r"\b(?:\w*?(?:_|[a-z][A-Z])\w*|\w++(?=\()|(?:(?<=\w[.#])|(?<=\w::))\w+)|[A-Z]{2,}\w*")
+_CONSTANT = re.compile(r"_*[A-Z][A-Z0-9_]+")
+_NUMBERS = NUMBER_WORDS.keys() - {"one", "once"}
+_SUFFIX = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|php|cs|cpp|cc|[ch]|sh)\b")
+_FILE_NAME = re.compile(rf"[\w./-]+{_SUFFIX.pattern}")
 _CLAUSE_END = re.compile(r"[;:(]\s|\.\s|,\s|\b(?:but|so|because|unless|when|if|while|until|and then)\b")
 _DENIAL = re.compile(
     rf"(?i)\b(?:{'|'.join(sorted(DENIALS - {'none'}))}|nor|\w+n['’]t|rather than|instead of)\b(?![-_])"
@@ -68,37 +70,86 @@ class Term(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
 class Wording:
-    """A claim, taken apart."""
+    """A claim, taken apart. Each part is worked out when it is first asked for.
 
-    terms: dict[Term, str]
-    """Each as the claim spells it."""
-    plain_words: frozenset[str]
-    """All of its words, as keys of names. Any of them may be a name that was not marked as one."""
-    denied: frozenset[Term]
-    """The terms of what it says is not so."""
-    is_closed: bool
-    """Whether it rules things out, with a word like "only" or "never", so that added code can make it false."""
-    allows_no_exception: bool
-    tells_order: bool
-    is_about_logging: bool
-    is_about_comments: bool
-    is_about_types: bool
+    A quote adds its names and numbers. Its other words are code's, and deny nothing.
+    """
+
+    def __init__(self, text: str, quote: str = "") -> None:
+        text = text[:_MAX_CHARACTERS]
+        self._text = _FILE_NAME.sub(" ", text) if _SUFFIX.search(text) else text
+        self._quote = quote[:_MAX_CHARACTERS]
+        self._words = _WORD.findall(self._text)
+
+    @cached_property
+    def terms(self) -> dict[Term, str]:
+        """Each as the claim spells it."""
+        quoted = {_exact_term(word): word for word in _WORD.findall(self._quote) if word not in _SAY_NOTHING}
+        return quoted | _terms_of_claim(self._text, self._words)
+
+    @cached_property
+    def _term_set(self) -> frozenset[Term]:
+        return frozenset(self.terms)
+
+    @cached_property
+    def plain_words(self) -> frozenset[str]:
+        """All of its words, as keys of names. Any of them may be a name that was not marked as one."""
+        return frozenset(map(key_of, self._words))
+
+    @cached_property
+    def denied(self) -> frozenset[Term]:
+        """The terms of what it says is not so."""
+        denied: set[Term] = set()
+        for clause in _CLAUSE_END.split(self._text) if _DENIAL.search(self._text) else ():
+            if denial := _DENIAL.search(clause):
+                rest = clause[denial.end() :]
+                # In "output without colour is buffered", only the colour is denied.
+                if denial[0].lower() == "without":
+                    rest = re.split(r"\b(?:is|are)\b", rest)[0]
+                denied.update(_terms_of_claim(rest, _WORD.findall(rest)))
+        return frozenset(denied)
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """Whether it rules things out, with a word like "only" or "never", so that added code can make it false."""
+        return bool(self.denied or _CLOSING.search(self._text))
+
+    @cached_property
+    def states_value(self) -> bool:
+        return any(term.kind == "value" for term in self.terms)
+
+    @cached_property
+    def allows_no_exception(self) -> bool:
+        return bool(_UNIVERSAL.search(self._text))
+
+    @cached_property
+    def tells_order(self) -> bool:
+        return bool(_ORDER.search(self._text))
+
+    @cached_property
+    def is_about_logging(self) -> bool:
+        return bool(_ABOUT_LOGGING.search(self._text))
+
+    @cached_property
+    def is_about_comments(self) -> bool:
+        return bool(_ABOUT_COMMENTS.search(self._text))
+
+    @cached_property
+    def is_about_types(self) -> bool:
+        return bool(_ABOUT_TYPES.search(self._text))
 
     def terms_in(self, token: Token) -> frozenset[Term]:
-        return _terms_of_token(token.text, token.role).intersection(self.terms)
+        return _terms_of_token(token.text, token.role is Role.NUMBER) & self._term_set
 
-    def terms_in_text(self, text: str) -> set[Term]:
+    def terms_in_text(self, text: str) -> frozenset[Term]:
         """For code that has not been parsed. It finds all that `terms_in` would."""
-        found: set[Term] = set()
-        for word in set(_WORD_OF_CODE.findall(text)):
-            found |= _terms_of_token(word, Role.NUMBER if word[0].isdigit() else Role.NAME)
-        return found.intersection(self.terms)
+        return self._term_set & frozenset().union(*map(_terms_of_word, _WORD_OF_CODE.findall(text)))
 
     def names(self, name: str) -> bool:
         """Whether it has this name, written as code."""
-        return Term("name", key_of(name)) in self.terms
+        key = key_of(name)
+        return (key in self.plain_words or key in self._quote) and Term("name", key) in self.terms
 
 
 def key_of(name: str) -> str:
@@ -107,7 +158,7 @@ def key_of(name: str) -> str:
 
 
 def is_constant(name: str) -> bool:
-    return re.fullmatch(r"_*[A-Z][A-Z0-9_]+", name) is not None
+    return _CONSTANT.fullmatch(name) is not None
 
 
 def rules_anything_out(text: str) -> bool:
@@ -115,47 +166,27 @@ def rules_anything_out(text: str) -> bool:
     return bool(_DENIAL.search(text) or _CLOSING.search(text))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def read_wording(text: str, quote: str = "") -> Wording:
-    """A quote adds its names and numbers. Its other words are code's, and deny nothing."""
-    words = (word for word in _WORD.findall(quote[:_MAX_CHARACTERS]) if word not in _SAY_NOTHING)
-    quoted = {_exact_term(word): word for word in words}
-    text = _FILE_NAME.sub(" ", text[:_MAX_CHARACTERS])
-    denied: set[Term] = set()
-    for clause in _CLAUSE_END.split(text):
-        if denial := _DENIAL.search(clause):
-            rest = clause[denial.end() :]
-            # In "output without colour is buffered", only the colour is denied.
-            if denial[0].lower() == "without":
-                rest = re.split(r"\b(?:is|are)\b", rest)[0]
-            denied.update(term for term, _ in _terms_of_claim(rest))
-    return Wording(
-        terms=quoted | dict(_terms_of_claim(text)),
-        plain_words=frozenset(map(key_of, _WORD.findall(text))),
-        denied=frozenset(denied),
-        is_closed=bool(denied or _CLOSING.search(text)),
-        allows_no_exception=bool(_UNIVERSAL.search(text)),
-        tells_order=bool(_ORDER.search(text)),
-        is_about_logging=bool(_ABOUT_LOGGING.search(text)),
-        is_about_comments=bool(_ABOUT_COMMENTS.search(text)),
-        is_about_types=bool(_ABOUT_TYPES.search(text)),
-    )
+    return Wording(text, quote)
 
 
-def _terms_of_claim(text: str) -> Iterator[tuple[Term, str]]:
+def _terms_of_claim(text: str, words: Sequence[str]) -> dict[Term, str]:
     quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
     code_words = {
         *_CODE_WORD.findall(text),
         *(word for part in quoted if " " not in part for word in _WORD.findall(part)),
     }
-    words = _WORD.findall(text)
+    terms: dict[Term, str] = {}
     for word, following in zip(words, [*words[1:], ""], strict=False):
-        if word[0].isdigit() or (word.lower() in NUMBER_WORDS and word.lower() not in ("one", "once")):
-            yield from ((Term("value", value), word) for value in _values(word, following))
+        if word[0].isdigit() or word.lower() in _NUMBERS:
+            terms |= {Term("value", value): word for value in _values(word, following)}
             continue
         if word in code_words:
-            yield Term("name", key_of(word)), word
-        yield from ((term, word) for term in _word_terms(word))
+            terms[Term("name", key_of(word))] = word
+        for term in _word_terms(word):
+            terms[term] = word
+    return terms
 
 
 def _values(number: str, unit: str) -> list[str]:
@@ -168,13 +199,24 @@ def _values(number: str, unit: str) -> list[str]:
 
 @lru_cache(maxsize=65536)
 def _word_terms(text: str) -> tuple[Term, ...]:
-    words = (word for word in words_in(text) if len(word) > 1 and (word not in _SAY_NOTHING or word == "none"))
-    return tuple(Term("word", _SAME_AS.get(stem(word), stem(word))) for word in words)
+    return tuple(filter(None, map(_word_term, words_in(text))))
 
 
 @lru_cache(maxsize=65536)
-def _terms_of_token(text: str, role: Role) -> frozenset[Term]:
-    if role is Role.NUMBER:
+def _word_term(word: str) -> Term | None:
+    if len(word) < 2 or (word in _SAY_NOTHING and word != "none"):
+        return None
+    return Term("word", _SAME_AS.get(stem(word), stem(word)))
+
+
+@lru_cache(maxsize=65536)
+def _terms_of_word(word: str) -> frozenset[Term]:
+    return _terms_of_token(word, word[0].isdigit())
+
+
+@lru_cache(maxsize=65536)
+def _terms_of_token(text: str, is_number: bool) -> frozenset[Term]:
+    if is_number:
         return frozenset([Term("value", _number(text))])
     text = text[:_MAX_CHARACTERS]
     return frozenset([*_word_terms(text), *map(_exact_term, _WORD.findall(text))])
