@@ -10,6 +10,10 @@ from coherence_git.git.process import Git, GitError, encode
 
 # fast-import needs a branch to build on. Resetting it at the end keeps the ref from ever being written.
 _SCRATCH_REF = b"refs/coherence/import"
+# Records hardly shrink at a higher level of compression.
+_IMPORT = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
+# Git sets up zlib for each object. Without this, glibc hands that memory back to the kernel each time.
+_IMPORT_ENVIRONMENT = {"MALLOC_TRIM_THRESHOLD_": str(16 * 1024 * 1024)}
 
 
 class PlumbingObjects(ObjectStore):
@@ -51,7 +55,7 @@ class PlumbingObjects(ObjectStore):
             return size, data
 
     def write_commits(self, parent: str | None, commits: Iterable[NewCommit]) -> str:
-        with self._git.start("fast-import", "--quiet", "--done") as process:
+        with self._git.with_environment(**_IMPORT_ENVIRONMENT).start(*_IMPORT) as process:
             assert process.stdin
             with suppress(BrokenPipeError):
                 process.stdin.writelines(_import_stream(parent, commits))

@@ -34,8 +34,9 @@ _SHAPES = (
 _RANDOM_RUN = r"[A-Za-z0-9+/_=-]{20,}"
 _MIN_DIGIT_GROUPS = 3
 # A name whose value is on the lines below it.
-_LEAVES_VALUE_OPEN = r"""(?:[:=(\[{,\\>|+-]|\"\"\"|'''|<<[-~]?\W?\w+\W?)\s*$"""
-_NAMES_A_VALUE = r"""^[\s{-]*["']?(?:name|key)["']?\s*[:=]|<key>"""
+_OPEN_ENDS = (*":=([{,\\>|+-", '"""', "'''")
+_HERE_DOCUMENT = r"<<[-~]?\W?\w+\W?\s*$"
+_NAMES_A_VALUE = r"""[\s{-]*["']?(?:name|key)["']?\s*[:=]"""
 _STARTS_CODE = r"\s*(?:async |def |class |if |elif |for |while |with |func |fn |function |#|//)"
 _MAX_VALUE_LINES = 8
 _MAX_LINE_CHARACTERS = 2000
@@ -97,9 +98,20 @@ def _continues_credential(text: Sequence[str], position: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _opens_credential(line: str) -> bool:
-    if not _names_one_to_come().search(line.lower()) or re.match(_STARTS_CODE, line):
-        return False
-    return bool(re.search(_LEAVES_VALUE_OPEN, line) or re.search(_NAMES_A_VALUE, line))
+    return (
+        _leaves_value_open(line)
+        and _names_one_to_come().search(line.lower()) is not None
+        and re.match(_STARTS_CODE, line) is None
+    )
+
+
+def _leaves_value_open(line: str) -> bool:
+    return (
+        line.rstrip().endswith(_OPEN_ENDS)
+        or "<key>" in line
+        or ("<<" in line and re.search(_HERE_DOCUMENT, line) is not None)
+        or re.match(_NAMES_A_VALUE, line) is not None
+    )
 
 
 def _is_still_quoted(opening: str, between: Sequence[str]) -> bool:

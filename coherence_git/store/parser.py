@@ -26,10 +26,10 @@ class InvalidRecord(InputError):
     """A file among the records that is not a valid record."""
 
 
-def make_record(front: Mapping[str, Any], body: str, key: str) -> Record:
+def make_record(front: Mapping[str, Any], body: str, key: str, data: bytes = b"") -> Record:
     """An instance of the class for its kind. A record of an unknown kind is a plain Record."""
     kind = front.get("kind")
-    return (Record.CLASSES.get(kind, Record) if isinstance(kind, str) else Record)(front, body, key)
+    return (Record.CLASSES.get(kind, Record) if isinstance(kind, str) else Record)(front, body, key, data)
 
 
 _decode_json = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number).decode
@@ -50,7 +50,7 @@ def parse_record(data: bytes) -> Record:
             raise ValueError("it is nested too deeply")
     except (ValueError, RecursionError) as error:
         raise InvalidRecord(f"not a record ({error})") from None
-    return make_record(front, body, hashlib.sha256(data).hexdigest()[:16])
+    return make_record(front, body, hashlib.sha256(data).hexdigest()[:16], data)
 
 
 def check_record(record: Record) -> None:

@@ -8,7 +8,7 @@ import heapq
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -36,13 +36,17 @@ def to_json(value: Any) -> str:
     return text if text.isprintable() else re.sub(_NOT_YAML, lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def strings_in(value: Any) -> Iterator[str]:
+def strings_in(value: Any) -> list[str]:
     """Every string among a JSON value's values, at any depth."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(item)
+    if not isinstance(value, (dict, list)):
+        return [value] if isinstance(value, str) else []
+    found = []
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, str):
+            found.append(item)
+        else:
+            found += strings_in(item)
+    return found
 
 
 def derive_id(prefix: str, *subject: Any) -> str:
@@ -84,7 +88,7 @@ class Record:
         cls._ATTRIBUTES = Record._ATTRIBUTES | own
         Record.CLASSES[kind] = cls
 
-    def __init__(self, front: Mapping[str, Any], body: str, key: str) -> None:
+    def __init__(self, front: Mapping[str, Any], body: str, key: str, data: bytes = b"") -> None:
         attributes = self._ATTRIBUTES
         self.__dict__ = {attributes[name]: value for name, value in front.items() if name in attributes}
         self.front = front
@@ -92,6 +96,7 @@ class Record:
         self.body = body
         self.key = key
         """The hash of the file's bytes. An id names a subject; a key names one record."""
+        self._data = data
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and other.key == self.key
@@ -132,7 +137,7 @@ class Record:
         return f"{RECORDS_FOLDER}/{self.kind}/{self.key[0]}/{self.key[1]}/{self.id}.{self.key}.md"
 
     def to_bytes(self) -> bytes:
-        return serialise(self.front, self.body)
+        return self._data or serialise(self.front, self.body)
 
 
 RecordT = TypeVar("RecordT", bound=Record)

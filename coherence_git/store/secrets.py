@@ -113,7 +113,7 @@ def is_inside_private_key(text: Sequence[str], position: int) -> bool:
 
 
 def refuse_secrets_in(record: Record) -> None:
-    if found := _find_secret("\n".join(strings_in(record.front))):
+    if found := _find_secret("\n".join(dict.fromkeys(strings_in(record.front)))):
         field = next(name for name, value in record.front.items() if _find_secret("\n".join(strings_in(value))))
         line = _find_secret("\n".join(strings_in(record.front[field])))
         where = f"line {line[0] + 1} of " if line and isinstance(record.front[field], str) else ""

@@ -69,8 +69,20 @@ def _inlined(node: Any, file: Path) -> Any:
 def _compiled(name: str) -> Callable[[Any], Any]:
     import fastjsonschema
 
-    check: Callable[[Any], Any] = fastjsonschema.compile(load_schema(name), use_default=False, use_formats=False)
+    schema = _without_remarks(load_schema(name))
+    check: Callable[[Any], Any] = fastjsonschema.compile(schema, use_default=False, use_formats=False)
     return check
+
+
+def _without_remarks(node: Any) -> Any:
+    """The compiled code repeats each part of a schema for each way that it can fail, so less compiles sooner."""
+    if isinstance(node, list):
+        return [_without_remarks(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    # A property that is called "description" has a schema, where a remark has text.
+    kept = (key for key, value in node.items() if not (key == "description" and isinstance(value, str)))
+    return {key: _without_remarks(node[key]) for key in kept}
 
 
 def problems(name: str, value: Any) -> list[SchemaProblem]:

@@ -1,6 +1,6 @@
 """Checking a citation against what it names, and pinning it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
@@ -63,7 +63,9 @@ class Pinner:
         self._store = store
         self._repo = store.repo
         self.snapshot = snapshot
-        self._committed = CommitSnapshot(store.repo, snapshot.commit)
+        is_commit = isinstance(snapshot, CommitSnapshot)
+        self._committed = snapshot if is_commit else CommitSnapshot(store.repo, snapshot.commit)
+        self._committed_paths: Container[str] = ()
         self._allow_ignored = allow_ignored
         self._from_top = from_top
         self._read = lru_cache(maxsize=64)(self._read_file)
@@ -72,7 +74,12 @@ class Pinner:
         self._contents = Contents(store.repo, snapshot)
         self._lines_of = lru_cache(maxsize=64)(lambda blob: split_lines(read_published(store.repo, blob) or b""))
         self._resolve_commit = lru_cache(maxsize=None)(self._repo.resolve_commit)
+        self._size = lru_cache(maxsize=64)(snapshot.size)
         self._path_meant = lru_cache(maxsize=None)(self._find_path)
+
+    def expect_many(self) -> None:
+        """List the commit's files, which is quicker than looking up hundreds of them one by one."""
+        self._committed_paths = self._committed.files()
 
     def pin(self, citation: str, quote: str | None = None) -> Pin:
         """InputError, saying what is wrong with it, unless the citation and its quote hold."""
@@ -124,6 +131,8 @@ class Pinner:
         return Source(path, "\n".join([*(self._read(path).lines or ()), ""]))
 
     def _find_path(self, typed: str) -> str:
+        if typed in self._committed_paths and not self._repo.prefix and _is_plain(typed):
+            return typed
         path = self._repo.relative_path(typed, from_top=self._from_top)
         if self._repo.prefix and not self._exists(path) and ".." not in typed.split("/"):
             from_top = self._repo.relative_path(typed, from_top=True)
@@ -131,7 +140,7 @@ class Pinner:
         return path
 
     def _exists(self, path: str) -> bool:
-        return self.snapshot.size(path) is not None
+        return self._size(path) is not None
 
     def _pin_linked(self, citation: str, quote: str | None) -> Pin:
         name, _, inner = citation.removeprefix("repo:").partition(":")
@@ -184,9 +193,10 @@ class Pinner:
 
     def _read_file(self, path: str) -> _File:
         is_worktree = isinstance(self.snapshot, WorktreeSnapshot)
-        if not path or self.snapshot.is_folder(path):
+        size = self._size(path) if path else None
+        if size is None and (not path or self.snapshot.is_folder(path)):
             raise InputError(f"{path or '.'} is a directory", "cite a file in it")
-        check_size(self.snapshot.size(path) or 0, path, MAX_CITED_FILE_BYTES)
+        check_size(size or 0, path, MAX_CITED_FILE_BYTES)
         content = self._contents.get(path)
         if content is None:
             where = "the working tree" if is_worktree else f"commit {(self.snapshot.commit or '')[:7]}"
@@ -213,6 +223,11 @@ class Pinner:
                 is_encrypted = now is not None and now.is_encrypted and hides_text(now.seen, content.published)
         if is_encrypted:
             raise Encrypted(path, name)
+
+
+def _is_plain(path: str) -> bool:
+    """Whether a committed path needs no respelling, and cannot be one of git's own or lead out of the repository."""
+    return path.isascii() and "/." not in f"/{path}"
 
 
 def _as_published(numbering: Numbering, lines: Lines, path: str) -> Lines:

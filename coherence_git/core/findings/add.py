@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -24,6 +25,7 @@ from coherence_git.util.schemas import problems
 
 _REPORTED_FAULTS = 5
 _EXAMINED_CLAIMS = 1000
+_MANY_FINDINGS = 200
 
 
 class FindingRefused(InputError):
@@ -54,7 +56,7 @@ class FindingDraft:
     tags: tuple[str, ...] = ()
     """Beyond those that follow from its claims."""
 
-    @property
+    @cached_property
     def id(self) -> str:
         """From what it says and the text that it cites; not from when, or on which commit, it was written."""
         claims = [
@@ -172,7 +174,11 @@ def add_findings(
     workspace.require_store()
     pinner, queue = pinner_for(workspace, at, allow_ignored=allow_ignored), Queue.at_head(workspace)
     grounds = Grounds(workspace.store, pinner.snapshot)
-    pinned = [(where, check_finding(workspace.store, pinner, finding, where, queue)) for where, finding in given]
+    pinned: list[tuple[str, FindingDraft]] = []
+    for where, finding in given:
+        pinned.append((where, check_finding(workspace.store, pinner, finding, where, queue)))
+        if len(pinned) == _MANY_FINDINGS:
+            pinner.expect_many()
     # In the order of the cited files, so that each is parsed once.
     order = sorted(range(len(pinned)), key=lambda position: pinned[position][1].claims[0].pins[0].target)
     drafts = [draft for _, draft in pinned]
