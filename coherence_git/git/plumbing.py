@@ -4,6 +4,7 @@ import subprocess
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 
 from coherence_git.git.objects import FILE_MODE, NewCommit, ObjectStore, is_object_id
 from coherence_git.git.process import Git, GitError, encode
@@ -71,8 +72,9 @@ class PlumbingObjects(ObjectStore):
 
 
 def _import_stream(parent: str | None, commits: Iterable[NewCommit]) -> Iterator[bytes]:
+    spelled = cache(lambda author: encode(str(author)))
     for commit in commits:
-        yield b"commit %b\nmark :1\ncommitter %b\n" % (_SCRATCH_REF, encode(str(commit.author)))
+        yield b"commit %b\nmark :1\ncommitter %b\n" % (_SCRATCH_REF, spelled(commit.author))
         yield _data(encode(commit.message))
         if parent:
             yield b"from %b\n" % parent.encode()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import compress
 
 from coherence_git.store.secrets import is_inside_private_key, looks_secret
 
@@ -31,6 +32,11 @@ _SHAPES = (
     # Text in a wide encoding, which none of the others would match
     r"\x00",
 )
+# Every name and shape above holds one of these. Plain words are found five times sooner, and most lines have none.
+_HINT = (
+    "pass|pw|secret|credential|auth|contrase|パスワード|密码|пароль|key|token|pin|psk|dsn|sig|salt|cookie|session"
+    r"|webhook|bearer|basic|identified|curl|wget|mysql|login|redis-cli|connect|@|\$|\x00"
+)
 _RANDOM_RUN = r"[A-Za-z0-9+/_=-]{20,}"
 _MIN_DIGIT_GROUPS = 3
 # A name whose value is on the lines below it.
@@ -41,14 +47,14 @@ _STARTS_CODE = r"\s*(?:async |def |class |if |elif |for |while |with |func |fn |
 _MAX_VALUE_LINES = 8
 _MAX_LINE_CHARACTERS = 2000
 _FILE_NAME = (
-    r"(?i)(?:^|/)(?:\.env(?:\.[^/]*)?|[^/]*\.(?:env|pem|key|tfvars)|[._](?:netrc|pgpass|htpasswd|npmrc|pypirc)|shadow"
+    r"(?i)(?:\.env(?:\.[^/]*)?|[^/]*\.(?:env|pem|key|tfvars)|[._](?:netrc|pgpass|htpasswd|npmrc|pypirc)|shadow"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)|[^/]*(?:secrets?|credentials?|passwords?)(?:\.(?:txt|csv|ya?ml|json|toml|ini))?)$"
 )
 
 
 def is_credential_file(path: str) -> bool:
     """Whether files of this name exist to hold credentials, so that any line may be one."""
-    return re.search(_FILE_NAME, path) is not None
+    return re.match(_FILE_NAME, path.rpartition("/")[2]) is not None
 
 
 def may_hold_credential(text: Sequence[str], position: int) -> bool:
@@ -58,6 +64,11 @@ def may_hold_credential(text: Sequence[str], position: int) -> bool:
         or _continues_credential(text, position)
         or is_inside_private_key(text, position)
     )
+
+
+@cache
+def _hint() -> re.Pattern[str]:
+    return re.compile(_HINT)
 
 
 @cache
@@ -73,23 +84,23 @@ def _names_one_to_come() -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def _shows_credential(line: str) -> bool:
-    if _doubtful().search(line.lower()) or looks_secret(line):
+    lower_case = line.lower()
+    if (_hint().search(lower_case) and _doubtful().search(lower_case)) or looks_secret(line):
         return True
     return any(map(_looks_random, re.findall(_RANDOM_RUN, line)))
 
 
 def _looks_random(run: str) -> bool:
     """A long name has few digits, and changes case only between words."""
-    return len(re.findall(r"\d+", run)) >= _MIN_DIGIT_GROUPS or 4 * len(re.findall("[a-z][A-Z]", run)) >= len(run)
+    digit_groups = 0 if run.isalpha() else len(re.findall(r"\d+", run))
+    return digit_groups >= _MIN_DIGIT_GROUPS or 4 * len(re.findall("[a-z][A-Z]", run)) >= len(run)
 
 
 def _continues_credential(text: Sequence[str], position: int) -> bool:
     """Whether the line belongs to a credential that is named above it, as under `password: |`."""
-    for above in range(position - 1, max(position - _MAX_VALUE_LINES, 0) - 1, -1):
-        name = text[above][:_MAX_LINE_CHARACTERS]
-        if not _opens_credential(name):
-            continue
-        below = text[above + 1 : position + 1]
+    start = max(position - _MAX_VALUE_LINES, 0)
+    for above in compress(range(start, position), map(_opens_credential, text[start:position])):
+        name, below = text[above][:_MAX_LINE_CHARACTERS], text[above + 1 : position + 1]
         is_nested = all(_indent(line) > _indent(name) for line in below if line.strip())
         if len(below) == 1 or is_nested or _is_still_quoted(name, below[:-1]):
             return True
@@ -98,11 +109,10 @@ def _continues_credential(text: Sequence[str], position: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _opens_credential(line: str) -> bool:
-    return (
-        _leaves_value_open(line)
-        and _names_one_to_come().search(line.lower()) is not None
-        and re.match(_STARTS_CODE, line) is None
-    )
+    line = line[:_MAX_LINE_CHARACTERS]
+    if not (_leaves_value_open(line) and _hint().search(line.lower())):
+        return False
+    return bool(_names_one_to_come().search(line.lower())) and not re.match(_STARTS_CODE, line)
 
 
 def _leaves_value_open(line: str) -> bool:
@@ -110,7 +120,7 @@ def _leaves_value_open(line: str) -> bool:
         line.rstrip().endswith(_OPEN_ENDS)
         or "<key>" in line
         or ("<<" in line and re.search(_HERE_DOCUMENT, line) is not None)
-        or re.match(_NAMES_A_VALUE, line) is not None
+        or (("name" in line or "key" in line) and re.match(_NAMES_A_VALUE, line) is not None)
     )
 
 

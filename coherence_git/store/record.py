@@ -27,7 +27,7 @@ _COMMON_FIELDS = (
 _RENAMED_FIELDS = {"subject_text": "subject", "file_path": "path", "own_key": "key", "own_body": "body"}
 # What JSON may leave as it is, but YAML refuses or reads as a line break.
 _NOT_YAML = "[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
-_encode_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, allow_nan=False).encode
+_encode_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, allow_nan=False, check_circular=False).encode
 
 
 def to_json(value: Any) -> str:
@@ -148,8 +148,8 @@ def only(kind: type[RecordT], records: Iterable[Record]) -> list[RecordT]:
 
 
 def serialise(front: Mapping[str, Any], body: str) -> bytes:
-    names = [name for name in _LEADING_KEYS if name in front] + sorted(front.keys() - set(_LEADING_KEYS))
-    lines = "".join(f"{name}: {to_json(front[name])}\n" for name in names)
+    names = [name for name in _LEADING_KEYS if name in front] + sorted(front.keys() - _LEADING_KEYS)
+    lines = "".join([f"{name}: {to_json(front[name])}\n" for name in names])
     return f"---\n{lines}---\n{body}".encode("utf-8", "backslashreplace")
 
 

@@ -24,7 +24,8 @@ _SECRETS = {
     "a JSON Web Token": r"eyJ(?<![\w-]eyJ)[\w-]{10,1000}\.eyJ[\w-]{10,8000}\.[\w-]{20}",
 }
 _ANY_SECRET = "|".join(_SECRETS.values())
-_KEY_MATERIAL = r"(?m)^\W{0,40}[A-Za-z0-9+/]{60,}={0,2}.{0,8}$"
+_KEY_LINE = 60
+_KEY_MATERIAL = rf"(?m)^\W{{0,40}}[A-Za-z0-9+/]{{{_KEY_LINE},}}={{0,2}}.{{0,8}}$"
 _LONGEST_KEY_LINES = 120
 # A key's marker and the lines of base64 or headers after it, also behind a diff's signs or inside a quoted string.
 _WHOLE_KEY = rf"{_KEY_BEGINS}(?:[^\w]{{0,80}}+(?:[A-Za-z0-9+/=]{{16,}}+|[A-Za-z-]{{4,20}}: [^\n]*+|(?<=\\)[rn]))*+"
@@ -64,7 +65,7 @@ def _find_secret(text: str) -> tuple[int, str] | None:
 
 def looks_secret(text: str) -> bool:
     """For text that can be left out at no cost: a line of base64 is enough."""
-    return bool(_any_secret().search(text) or re.search(_KEY_MATERIAL, text))
+    return bool(_any_secret().search(text) or (len(text) >= _KEY_LINE and re.search(_KEY_MATERIAL, text)))
 
 
 def redacted(text: str) -> str:

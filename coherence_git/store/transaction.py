@@ -67,13 +67,17 @@ class Transaction:
 
 
 def _message(subject: str, records: list[Record]) -> str:
-    lines = [f"{record.kind} {record.id}: {one_line(record.summary, 100)}" for record in records[:_LISTED_RECORDS]]
-    if len(records) > _LISTED_RECORDS:
-        lines.append(f"and {len(records) - _LISTED_RECORDS:,} more")
     sources = dict.fromkeys(record.commit for record in records if record.commit)
     paragraphs = (
         one_line(redacted(subject), _SUBJECT_WIDTH),
-        "\n".join(lines) if len(records) > 1 else "",
+        _listing(records) if len(records) > 1 else "",
         "\n".join(f"Source-Commit: {source}" for source in sources),
     )
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _listing(records: list[Record]) -> str:
+    lines = [f"{record.kind} {record.id}: {one_line(record.summary, 100)}" for record in records[:_LISTED_RECORDS]]
+    if len(records) > _LISTED_RECORDS:
+        lines.append(f"and {len(records) - _LISTED_RECORDS:,} more")
+    return "\n".join(lines)

@@ -88,8 +88,12 @@ def _values(text: str, cited: Sequence[str], files: SourceFiles) -> Iterator[Der
         value = value.replace(",", "") if value[:1].isdigit() else value
         word = name.rpartition(".")[2].encode()
         is_name = match.start() == 0 or re.search(_IS_CODE, match[0].split()[0])
+        # In "`send` is called", the word can be a value only where the file has it.
+        is_prose = value.isalpha()
         for path in cited if is_name else ():
-            given = assignments(files.now(path), name) if word in (files.data(path) or b"") else []
+            data = files.data(path) or b""
+            may_be_given = word in data and (not is_prose or value.lower().encode() in data.lower())
+            given = assignments(files.now(path), name) if may_be_given else []
             is_literal = bool(given) and None not in (literal_value(given[0].value), literal_value(value))
             has_no_unit = re.match(r"$|[.,;]| (?:and|so|but|by)\b", text[match.end() :]) is not None
             # One that is plainly false is derived too, so that its author hears of it.
