@@ -10,7 +10,7 @@ from coherence_git.core.citations.pin import Pin
 from coherence_git.core.citations.places import lines_overlap
 from coherence_git.core.findings.model import Claim, Use, with_summary
 from coherence_git.core.verdicts.files import SourceFiles
-from coherence_git.core.verdicts.mentions import may_give_value
+from coherence_git.core.verdicts.mentions import may_define, may_give_value
 from coherence_git.core.verdicts.neighbours import Neighbours
 from coherence_git.core.verdicts.passage import Passage
 from coherence_git.core.verdicts.wording import Wording, is_constant, read_wording
@@ -126,8 +126,8 @@ class Grounds:
         return tuple(uses[name] for name in sorted(uses))
 
     def _uses_in(self, pin: Pin, wording: Wording) -> list[Use]:
-        """Each step costs more than the one before, and most citations need only the first."""
-        names = list(dict.fromkeys(self._names_spoken_of(wording, pin)))
+        """The cited file is parsed last, since for most citations the text shows that there is nothing to find."""
+        names = list(dict.fromkeys(_names_spoken_of(wording, pin)))
         if not names or (source := self._files.now(pin.target)).language is None:
             return []
         uses = [use for name in names if (use := self._use_of(name, pin, source))]
@@ -139,9 +139,10 @@ class Grounds:
 
     def _use_of(self, name: str, pin: Pin, source: Source) -> Use | None:
         home = self._neighbours.defining(pin.target, [name]).get(name)
-        if home is None and not may_give_value(source, name):
+        if home is None and not (may_give_value(source, name) and may_define(source, name, outside=pin.lines)):
             return None
-        if own := [each for each in source.outline.definitions if each.name == name]:
+        definitions = source.outline.definitions if may_define(source, name) else ()
+        if own := [each for each in definitions if each.name == name]:
             home = None if lines_overlap(pin.lines, own[-1].lines) else pin.target
         if home is None:
             return None
@@ -160,20 +161,6 @@ class Grounds:
         is_secret = is_credential_file(path) or may_hold_credential(source.lines, defined[0].line - 1)
         return None if is_secret else defined[0].value
 
-    def _names_spoken_of(self, wording: Wording, pin: Pin) -> Iterator[str]:
-        """By the text alone: what the claim names, constants that it may be about, and calls that it may forbid."""
-        for line in (line for line in pin.excerpt if not line.lstrip().startswith(("# ", "//", "* ", "/*"))):
-            for name, call in _NAME_OR_CALL.findall(line):
-                if wording.names(name) or (call and name in wording.plain_words):
-                    is_spoken_of = True
-                elif is_constant(name):
-                    is_spoken_of = ("_" in name and wording.states_value) or bool(wording.terms_in_text(line))
-                else:
-                    may_matter = wording.is_closed if call else bool(_SETTING.match(name)) and wording.states_value
-                    is_spoken_of = may_matter and bool(wording.terms_in_text(name))
-                if is_spoken_of:
-                    yield name
-
     def _is_unrelated(self, claim: Claim) -> bool:
         """Whether it cites only lines of code, and shares no name, value or word with them or their surroundings."""
         if claim.uses or any(pin.kind != "file" or not pin.excerpt or pin.quote for pin in claim.pins):
@@ -191,3 +178,21 @@ class Grounds:
         if pin.lines is None or not any(term.kind == "name" for term in wording.terms):
             return False
         return any(wording.names(each.name) for each in self._files.now(pin.target).outline.around(*pin.lines))
+
+
+def _names_spoken_of(wording: Wording, pin: Pin) -> Iterator[str]:
+    """By the text alone: what the claim names, constants that it may be about, and calls that it may forbid."""
+    words = wording.plain_words
+    for line in pin.excerpt:
+        if line.lstrip().startswith(("# ", "//", "* ", "/*")):
+            continue
+        for name, call in _NAME_OR_CALL.findall(line):
+            if (call and name in words) or wording.names(name):
+                is_spoken_of = True
+            elif name.isupper() and is_constant(name):
+                is_spoken_of = ("_" in name and wording.states_value) or bool(wording.terms_in_text(line))
+            else:
+                may_matter = wording.is_closed if call else bool(_SETTING.match(name)) and wording.states_value
+                is_spoken_of = may_matter and bool(wording.terms_in_text(name))
+            if is_spoken_of:
+                yield name

@@ -4,68 +4,88 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from coherence_git.core.citations.places import Lines
 from coherence_git.syntax.source import Source
 
 
 class _Signs(NamedTuple):
     """What gives a mere use away in one language."""
 
-    before_a_use: tuple[str, ...]
-    starting_a_comment: tuple[str, ...]
+    before_a_use: tuple[str, ...] = ()
+    starting_a_comment: tuple[str, ...] = ()
+    defines_by_assigning: bool = False
+    """As in `self.limit = 3`, whatever stands before the name."""
     after_a_definition: re.Pattern[str] = re.compile("")
 
 
-_WITH_DOTS = _Signs((".", "="), ("//",))
 _SIGNS = {
-    "Java": _Signs((".", "=", "!", "(", "@", "::"), ("//", "* "), re.compile(r"\s*[(=;,\[{}/]")),
-    "Python": _Signs((".", "="), ("#",)),
-    **dict.fromkeys(("JavaScript", "TypeScript", "Go", "Rust", "Swift", "C", "C++"), _WITH_DOTS),
+    "Python": _Signs((".", "="), ("#",), defines_by_assigning=True),
+    **dict.fromkeys(("JavaScript", "TypeScript"), _Signs((".", "="), ("//",), defines_by_assigning=True)),
+    **dict.fromkeys(("Go", "Rust", "Swift", "C", "C++"), _Signs((".", "="), ("//",))),
+    "Java": _Signs((".", "=", "!", "(", "@", "::"), ("//", "* "), after_a_definition=re.compile(r"\s*[(=;,\[{}/]")),
     "PHP": _Signs(("->", "::", "=", "!"), ("//", "* ")),
     # These three can define a name after a dot, as in `def self.run`.
-    "C#": _Signs(("=", "!", "("), ("//",)),
+    "C#": _Signs(("=", "!"), ("//",)),
     "Kotlin": _Signs(("=", "!", "(", "@", "::"), ("//", "* ")),
-    "Ruby": _Signs(("=", "!"), ("# ",)),
+    "Ruby": _Signs(("=", "!"), ("# ",), defines_by_assigning=True),
 }
-_NO_SIGNS = _Signs((), ())
-_KEYWORD = re.compile(r"\b(?:new|return|throw|raise|await|class|interface|extends|implements) $")
+_KEYWORD_OF_USE = re.compile(r"\b(?:new|return|throws?|raise|await|extends|implements) $")
+_KEYWORD_OF_TYPE = re.compile(r"\b(?:class|interface|enum|record) +$")
 _ASSIGNED = re.compile(r"\s*(?:=(?!=)|:)")
 _GIVEN_WITHOUT_EQUALS = re.compile(r"""["'`]?\s*[:{]|\(\) default """)
 _MAX_LINE = 500
+_MAX_KEYWORD = 16
 
 
-def may_define(source: Source, name: str) -> bool:
+class _Place(NamedTuple):
+    """Where a name may be defined, with what its line has before it and after it."""
+
+    position: int
+    before: str
+    after: str
+    is_type: bool
+
+
+def may_define(source: Source, name: str, *, outside: Lines | None = None) -> bool:
+    """Whether its outline may have anything of this name, apart from what is defined on these lines."""
+    lines = (source.text.count("\n", 0, place.position) + 1 for place in _places(source, name))
+    return any(outside is None or not outside[0] <= line <= outside[1] for line in lines)
+
+
+def may_define_member(source: Source, name: str) -> bool:
     """Whether its outline may have a function or a value of this name."""
-    return any(_possible_definitions(source, name))
+    return any(not place.is_type for place in _places(source, name))
 
 
 def may_give_value(source: Source, name: str) -> bool:
     """Whether its outline may have a definition of this name that is one line long and has a value."""
-    for before, after in _possible_definitions(source, name):
-        if "=" in after or "define" in before or _GIVEN_WITHOUT_EQUALS.match(after):
-            return True
-        if after.lstrip().startswith("(") and "enum " in source.text:
+    for _, before, after, is_type in _places(source, name):
+        is_case = after.lstrip().startswith("(") and "enum " in source.text
+        if not is_type and (is_case or "=" in after or "define" in before or _GIVEN_WITHOUT_EQUALS.match(after)):
             return True
     return False
 
 
-def _possible_definitions(source: Source, name: str) -> Iterator[tuple[str, str]]:
-    """For each place, what its line has before the name and after it."""
+def _places(source: Source, name: str) -> Iterator[_Place]:
     if source.language is None or not name:
         return
-    text, signs = source.text, _SIGNS.get(source.language.name, _NO_SIGNS)
+    text, signs = source.text, _SIGNS.get(source.language.name, _Signs())
     end = 0
     while (start := text.find(name, end)) >= 0:
         end = start + len(name)
         if _is_in_a_word(text[start - 1 : start]) or _is_in_a_word(text[end : end + 1]):
             continue
-        if not signs.after_a_definition.match(text, end):
-            continue
         before = text[max(0, start - _MAX_LINE) : start].rpartition("\n")[2]
         if before.lstrip().startswith(signs.starting_a_comment):
             continue
-        is_used = before.rstrip().endswith(signs.before_a_use) or _KEYWORD.search(before[-12:])
-        if not is_used or _ASSIGNED.match(text, end):
-            yield before, text[end : end + _MAX_LINE].partition("\n")[0]
+        is_used = before.rstrip().endswith(signs.before_a_use) or _KEYWORD_OF_USE.search(before[-_MAX_KEYWORD:])
+        if is_used and not (signs.defines_by_assigning and _ASSIGNED.match(text, end)):
+            continue
+        after = text[end : end + _MAX_LINE].partition("\n")[0]
+        # In `record size;`, the keyword is the name of a type.
+        is_type = _KEYWORD_OF_TYPE.search(before[-_MAX_KEYWORD:]) and after.lstrip()[:1] not in tuple("=;,([")
+        if is_type or signs.after_a_definition.match(text, end):
+            yield _Place(start, before, after, bool(is_type))
 
 
 def _is_in_a_word(character: str) -> bool:

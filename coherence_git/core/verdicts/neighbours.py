@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from coherence_git.core.file_kinds import kind_of, language_of
 from coherence_git.core.verdicts.files import SourceFiles
-from coherence_git.core.verdicts.mentions import may_define
+from coherence_git.core.verdicts.mentions import may_define_member
 from coherence_git.syntax.model import CALLABLE_KINDS, VALUE_KINDS
 from coherence_git.syntax.source import Source
 
@@ -34,10 +34,6 @@ class Neighbours:
         self._called = cache(self._find_called)
         self._defined_in = cache(self._read_definitions)
 
-    def may_define(self, path: str, name: str) -> bool:
-        """By their text alone. Where this says no, so does `defining`."""
-        return any(self._candidates(path, name))
-
     def defining(self, path: str, names: Collection[str]) -> dict[str, str]:
         """For each name that just one neighbour defines as a constant or a function, that neighbour."""
         homes = {}
@@ -54,7 +50,7 @@ class Neighbours:
     def _candidates(self, path: str, name: str) -> Iterator[str]:
         for other in self._of(path):
             source = self._texts.get(other) or self._read(other)
-            if name in source.text and may_define(source, name):
+            if name in source.text and may_define_member(source, name):
                 yield other
 
     def _read(self, path: str) -> Source:
