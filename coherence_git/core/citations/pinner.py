@@ -227,7 +227,7 @@ class Pinner:
 
 def _is_plain(path: str) -> bool:
     """Whether a committed path needs no respelling, and cannot be one of git's own or lead out of the repository."""
-    return path.isascii() and "/." not in f"/{path}"
+    return path.isascii() and not path.startswith(("/", ".")) and "/." not in path
 
 
 def _as_published(numbering: Numbering, lines: Lines, path: str) -> Lines:

@@ -88,18 +88,21 @@ def _values(text: str, cited: Sequence[str], files: SourceFiles) -> Iterator[Der
         value = value.replace(",", "") if value[:1].isdigit() else value
         word = name.rpartition(".")[2].encode()
         is_name = match.start() == 0 or re.search(_IS_CODE, match[0].split()[0])
-        # In "`send` is called", the word can be a value only where the file has it.
-        is_prose = value.isalpha()
         for path in cited if is_name else ():
             data = files.data(path) or b""
-            may_be_given = word in data and (not is_prose or value.lower().encode() in data.lower())
-            given = assignments(files.now(path), name) if may_be_given else []
+            given = assignments(files.now(path), name) if word in data and _may_be_a_value(value, data) else []
             is_literal = bool(given) and None not in (literal_value(given[0].value), literal_value(value))
             has_no_unit = re.match(r"$|[.,;]| (?:and|so|but|by)\b", text[match.end() :]) is not None
             # One that is plainly false is derived too, so that its author hears of it.
             is_comparable = is_literal or (bool(given) and _is_call_without(given[0].value, value))
             if given and (is_same_value(given[0].value, value) or (is_comparable and has_no_unit)):
                 yield Derived([Check("value", names=(name,), value=value, paths=(anchored(path),))])
+
+
+def _may_be_a_value(value: str, code: bytes) -> bool:
+    """In "`send` is called", the last word is a value only if the code has it. That spares parsing most files."""
+    is_word = value.isalpha() and value.lower() not in ("true", "false")
+    return not is_word or re.search(rb"%b(?![\w(])" % value.encode(), code) is not None
 
 
 def _is_call_without(code: str, number: str) -> bool:
@@ -180,7 +183,7 @@ def _places(names: str, cited: Sequence[str], files: SourceFiles) -> _Places | N
         symbol = re.sub(r"::|#", ".", name)
         if found := _path_named(name, cited) or _path_named(name, files.snapshot.files()):
             paths.append(found)
-        elif any(files.now(path).outline.named(symbol) for path in cited):
+        elif any(files.now(path).sketch.named(symbol) for path in cited):
             definitions.append(symbol)
         elif module := next((path for path in cited if posixpath.basename(path).partition(".")[0] == name), None):
             paths.append(anchored(module))

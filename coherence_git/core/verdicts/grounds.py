@@ -141,7 +141,7 @@ class Grounds:
         home = self._neighbours.defining(pin.target, [name]).get(name)
         if home is None and not (may_give_value(source, name) and may_define(source, name, outside=pin.lines)):
             return None
-        definitions = source.outline.definitions if may_define(source, name) else ()
+        definitions = source.sketch.definitions if may_define(source, name) else ()
         if own := [each for each in definitions if each.name == name]:
             home = None if lines_overlap(pin.lines, own[-1].lines) else pin.target
         if home is None:
@@ -155,7 +155,7 @@ class Grounds:
         source = self._files.now(path)
         if not may_give_value(source, name):
             return None
-        defined = [each for each in source.outline.named(name) if not each.is_local]
+        defined = [each for each in source.sketch.named(name) if not each.is_local]
         if len(defined) != 1 or defined[0].first != defined[0].last or len(defined[0].value or "") > _MAX_VALUE:
             return None
         is_secret = is_credential_file(path) or may_hold_credential(source.lines, defined[0].line - 1)
@@ -177,7 +177,7 @@ class Grounds:
         """Whether the lines are part of a definition that the claim names."""
         if pin.lines is None or not any(term.kind == "name" for term in wording.terms):
             return False
-        return any(wording.names(each.name) for each in self._files.now(pin.target).outline.around(*pin.lines))
+        return any(wording.names(each.name) for each in self._files.now(pin.target).sketch.around(*pin.lines))
 
 
 def _names_spoken_of(wording: Wording, pin: Pin) -> Iterator[str]:

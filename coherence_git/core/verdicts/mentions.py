@@ -60,10 +60,18 @@ def may_define_member(source: Source, name: str) -> bool:
 def may_give_value(source: Source, name: str) -> bool:
     """Whether its outline may have a definition of this name that is one line long and has a value."""
     for _, before, after, is_type in _places(source, name):
-        is_case = after.lstrip().startswith("(") and "enum " in source.text
-        if not is_type and (is_case or "=" in after or "define" in before or _GIVEN_WITHOUT_EQUALS.match(after)):
+        if is_type:
+            continue
+        if "=" in after or "define" in before or _GIVEN_WITHOUT_EQUALS.match(after):
+            return True
+        if after.lstrip().startswith("(") and _has_values_in_brackets(source):
             return True
     return False
+
+
+def _has_values_in_brackets(source: Source) -> bool:
+    """As an enum's `LIMIT(3)` is, and C++'s `int limit(3)`."""
+    return "enum " in source.text or (source.language is not None and source.language.name == "C++")
 
 
 def _places(source: Source, name: str) -> Iterator[_Place]:
@@ -78,7 +86,8 @@ def _places(source: Source, name: str) -> Iterator[_Place]:
         before = text[max(0, start - _MAX_LINE) : start].rpartition("\n")[2]
         if before.lstrip().startswith(signs.starting_a_comment):
             continue
-        is_used = before.rstrip().endswith(signs.before_a_use) or _KEYWORD_OF_USE.search(before[-_MAX_KEYWORD:])
+        has_mark = before.rstrip().endswith(signs.before_a_use) and not before.endswith("...")
+        is_used = has_mark or _KEYWORD_OF_USE.search(before[-_MAX_KEYWORD:])
         if is_used and not (signs.defines_by_assigning and _ASSIGNED.match(text, end)):
             continue
         after = text[end : end + _MAX_LINE].partition("\n")[0]

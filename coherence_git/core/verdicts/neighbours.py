@@ -63,7 +63,7 @@ class Neighbours:
 
     def _read_definitions(self, path: str) -> frozenset[str]:
         names = set()
-        for each in self._files.now(path).outline.definitions:
+        for each in self._files.now(path).sketch.definitions:
             is_declaration = path.endswith(".h") and each.kind == "function" and each.first == each.last
             if each.kind in _KINDS and not (each.is_local or is_declaration):
                 names.add(each.name)

@@ -149,6 +149,17 @@ def test_show_and_log_list_a_commits_records_in_the_order_of_its_note(repo):
     assert repo.json("show", "HEAD")["notes"] == repo.json("log")["commits"][0]["notes"] == repo.note()
 
 
+def test_a_large_batch_reads_its_citations_as_a_small_one_does(repo, monkeypatch):
+    batch = "\n".join(map(given, (f"{PARSER}:1", f"{PARSER}:2", f"./{PARSER}:3", "README.md")))
+    ids = repo.json("finding", "add", "--file", "-", "--at", "HEAD", stdin=batch)["ids"]
+    monkeypatch.setattr("coherence_git.core.findings.add._MANY_FINDINGS", 1)
+
+    assert repo.json("finding", "add", "--file", "-", "--at", "HEAD", stdin=batch)["ids"] == ids
+    assert (
+        "src is a directory" in repo.run("finding", "add", "--file", "-", stdin=f"{batch}\n{given('src')}", code=2).err
+    )
+
+
 def test_a_batch_that_is_interrupted_stores_nothing_and_can_be_run_again(repo, monkeypatch):
     def first_then_interrupt(items, description):
         yield from items[:1]

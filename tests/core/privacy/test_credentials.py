@@ -49,6 +49,15 @@ def test_a_credential_is_not_context_from_any_side(lines):
         assert "hunter2" not in str(context_of("app.cfg", text, (number, number)))
 
 
+def test_every_name_and_shape_of_a_credential_is_noticed():
+    names = "passphrase pwd secret credential contraseña mot_de_passe 密码 пароль license_key refresh_token"
+    names += " auth pw pin psk dsn sig salt cookie session signature webhook"
+    shapes = ["Bearer hunter22", "wget --user a", "sshpass -p a", "redis-cli -a a", "connect('a', 'b')", "$2y$hunter22"]
+
+    for line in [*(f"{name} = 'hunter2'" for name in names.split()), *shapes, "a\0b"]:
+        assert context_of("app.cfg", [line, "cited"], (2, 2)) == ((), ()), line
+
+
 def test_ordinary_code_is_context_up_to_a_doubtful_line():
     text = [
         "first = 1",
