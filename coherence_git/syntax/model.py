@@ -30,6 +30,13 @@ class Role(Enum):
     ANNOTATION = "annotation"
     """Part of a type hint, or of a note for the compiler such as `@Override`."""
 
+    # Tokens are keys very often, and an enumeration's own hash is written in Python.
+    __hash__ = object.__hash__
+
+
+NOT_CODE = (Role.COMMENT, Role.ANNOTATION)
+_NAMES = (Role.NAME, Role.MEMBER)
+
 
 class Token(NamedTuple):
     """The smallest piece of code. Its text is the same however a formatter would write it."""
@@ -44,11 +51,11 @@ class Token(NamedTuple):
 
     @property
     def is_code(self) -> bool:
-        return self.role is not Role.COMMENT and self.role is not Role.ANNOTATION
+        return self.role not in NOT_CODE
 
     @property
     def is_name(self) -> bool:
-        return self.role is Role.NAME or self.role is Role.MEMBER
+        return self.role in _NAMES
 
 
 class Parameter(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Literal
 
 from coherence_git.core.citations.pin import Pin, text_digest
@@ -27,6 +27,7 @@ MAX_COMMITS_SEARCHED = 2000
 _MAX_PATH_FILTER = 200
 # With more than these it is quicker too, if no merge is compared and the range is short enough to be walked whole.
 _FEW_PATHS = 20
+_MANY_COMMITS = 500
 # Any more might not fit on a command line.
 _MAX_BOUNDING_COMMITS = 200
 Fate = Literal["kept", "edited", "not brought"]
@@ -35,7 +36,7 @@ _CONTEXT_GONE = "gone with its context"
 
 
 class Past:
-    """The recent versions of some files up to one commit, read in two git processes."""
+    """The recent versions of some files up to one commit, read in a few git processes."""
 
     def __init__(
         self, repo: Repository, tip: str, paths: Collection[str], since: str | None = None, *, merges: bool = True
@@ -85,7 +86,7 @@ class Past:
     def _edits(self) -> dict[str, list[tuple[Commit, FileChange]]]:
         """For each path, newest first. A merge shows its change against its first parent."""
         commits, paths = self._walk
-        changes = changes_of(self._repo, commits, renames=False, paths=paths)
+        changes = _changes_of(self._repo, commits, paths)
         edits = defaultdict(list)
         for commit in commits:
             for change in changes[commit.oid]:
@@ -183,6 +184,19 @@ class Past:
 
     def _read_lines(self, blob: str) -> list[str]:
         return split_lines(read_published(self._repo, blob) or b"")
+
+
+def _changes_of(repo: Repository, commits: Sequence[Commit], paths: Sequence[str]) -> dict[str, list[FileChange]]:
+    """Many commits are shared between two git processes."""
+    compare = partial(changes_of, repo, renames=False, paths=paths)
+    if len(commits) < _MANY_COMMITS:
+        return compare(commits)
+    from concurrent.futures import ThreadPoolExecutor
+
+    middle = len(commits) // 2
+    with ThreadPoolExecutor() as threads:
+        newer, older = threads.map(compare, (commits[:middle], commits[middle:]))
+    return newer | older
 
 
 def _paths_of(pin: Pin, path_now: str | None) -> list[str]:

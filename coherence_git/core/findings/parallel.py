@@ -60,6 +60,9 @@ def _collecting_seldom() -> Iterator[None]:
     try:
         yield
     finally:
+        # What is alive now becomes old, or the next collection would visit all of it.
+        gc.freeze()
+        gc.unfreeze()
         gc.set_threshold(*thresholds)
 
 

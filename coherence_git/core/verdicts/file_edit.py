@@ -62,8 +62,8 @@ class FileEdit:
         return not any(words.values())
 
     @cached_property
-    def added_text(self) -> str:
-        return "\n".join(line for line, more in self._surplus.items() if more > 0)
+    def added_lines(self) -> set[str]:
+        return {line for line, more in self._surplus.items() if more > 0}
 
     def may_redefine(self, name: str) -> bool:
         """Whether a constant or function of this name may have been edited, added or removed."""
@@ -133,19 +133,17 @@ def _paragraph_opening(indent: int) -> re.Pattern[str]:
 
 def _end_of_block(text: str, place: int, opening: re.Pattern[str]) -> int:
     """Just inside the first paragraph that cannot belong to what starts at this place."""
+    unclosed, position = 0, place
     for following in islice(opening.finditer(text, place), _MAX_PARAGRAPHS):
-        if _is_complete(text[place : following.start()]):
+        code, position = text[position : following.start()], following.start()
+        unclosed += sum(map(code.count, "{([")) - sum(map(code.count, "})]"))
+        if unclosed <= 0 and not _leaves_string_open(text[place:position]):
             return following.end()
     return len(text)
 
 
-def _is_complete(code: str) -> bool:
-    """Whether it leaves no bracket or string open."""
-    return (
-        all(code.count(left) <= code.count(right) for left, right in ("{}", "()", "[]"))
-        and not any(code.count(quote) % 2 for quote in ('"', "'''", "`"))
-        and not _HEREDOC.search(code)
-    )
+def _leaves_string_open(code: str) -> bool:
+    return any(code.count(quote) % 2 for quote in ('"', "'''", "`")) or bool(_HEREDOC.search(code))
 
 
 def _end_of_line(text: str, place: int) -> int:

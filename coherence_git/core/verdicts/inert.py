@@ -15,6 +15,7 @@ from coherence_git.util.display import listed
 _LINES_SEARCHED = 30
 _IMPORT_WORDS = frozenset({"import", "from", "use", "using", "#include", "pub"})
 _MAX_IMPORT_LINES = 200
+_WORD = re.compile(r"\w")
 
 
 class SameCode(NamedTuple):
@@ -35,20 +36,35 @@ def same_code(old: Passage, new: Passage) -> SameCode | None:
     around_old, around_new = old.widened(_LINES_SEARCHED), new.widened(_LINES_SEARCHED)
     if new.lines is None:
         around_old, around_new = Passage.whole(old.source), Passage.whole(new.source)
-    found = list(_copies(old, around_old, around_new)) if _may_have_copy(old, around_new) else []
+    found = list(_copies(old, around_old, around_new)) if _may_have_copy(old, new, around_new) else []
     # Where the old file had twins of it, finding one of those says nothing.
     if found and len(found) >= len(list(_copies(old, around_old, around_old))):
         return min(found, key=lambda each: _distance(each.passage, new))
     return SameCode(new, {}) if _has_only_reordered_imports(old, new) else None
 
 
-def _may_have_copy(old: Passage, around: Passage) -> bool:
+def _may_have_copy(old: Passage, new: Passage, around: Passage) -> bool:
     """A copy has the same members, and all the names but those of locals. Looking in the text spares reading tokens."""
     text = around.source.text[slice(*around.span)]
     missing = [token for token in old.code if token.is_name and token.text not in text]
-    return all(token.role is Role.NAME for token in missing) and (
-        not missing or old.local_names >= {each.text for each in missing}
-    )
+    if missing and not (
+        all(token.role is Role.NAME for token in missing) and old.local_names >= {each.text for each in missing}
+    ):
+        return False
+    near = _near_edits(old, new, around)
+    return near is around or any(_runs_like(old, near))
+
+
+def _near_edits(old: Passage, new: Passage, around: Passage) -> Passage:
+    """The part of `around` where a copy can have come to be. One that lies among unedited lines is an old twin."""
+    if not (old.lines and new.lines and around.lines):
+        return around
+    (first, last), added = around.lines, edit_between(old.source, new.source).added_lines
+    lines = enumerate(new.source.lines[first - 1 : last], first)
+    edited = [*new.lines, *(number for number, line in lines if line in added and _WORD.search(line))]
+    reach = old.lines[1] - old.lines[0] + 1
+    near = max(first, min(edited) - reach), min(last, max(edited) + reach)
+    return around if near == around.lines else Passage(new.source, near)
 
 
 def _distance(one: Passage, other: Passage) -> int:
@@ -60,16 +76,20 @@ def _copies(old: Passage, around_old: Passage, around: Passage) -> Iterator[Same
     size, code = len(old.code), around.code
     old_start = around_old.code.index(old.code[0])
     before, after = _neighbours(around_old.code, old_start, size)
-    for start in range(len(code) - size + 1):
-        if code[start].text != old.code[0].text and code[start].role is not Role.NAME:
-            continue
+    for start, renames in _runs_like(old, around):
         copy = code[start : start + size]
-        renames = _renames(old, old.code, around, copy)
-        if renames is None:
-            continue
         ends = zip(_neighbours(code, start, size), (copy[0], copy[-1]), (before, after), strict=True)
         if all(now is None or now.line != end.line or (was and was.text == now.text) for now, end, was in ends):
             yield SameCode(Passage(around.source, (copy[0].line, copy[-1].line)), renames)
+
+
+def _runs_like(old: Passage, around: Passage) -> Iterator[tuple[int, dict[str, str]]]:
+    """Where the same code starts among the tokens around, with the locals that it renames."""
+    size, code, opening = len(old.code), around.code, old.code[0]
+    for start, token in enumerate(code[: max(len(code) - size + 1, 0)]):
+        is_alike = token.role is opening.role and (token.text == opening.text or token.role is Role.NAME)
+        if is_alike and (renames := _renames(old, old.code, around, code[start : start + size])) is not None:
+            yield start, renames
 
 
 def _neighbours(code: Sequence[Token], start: int, size: int) -> tuple[Token | None, Token | None]:

@@ -56,17 +56,22 @@ class Judge:
         judgements = [HOLDS] * len(claims)
         waiting = []
         for position, cited in enumerate(claims):
-            known = self._without_comparing(cited)
-            if known is None:
-                waiting.append(position)
-            judgements[position] = known or HOLDS
+            if self._is_as_pinned(cited):
+                judgements[position] = gravest(map(by_state, cited.citations))
+                continue
+            key, version = _key(cited), self._version(cited)
+            cached_version, cached = self._index.recall("verdict", key) or (None, None)
+            if cached and cached_version == version:
+                judgements[position] = Judgement.from_json(cached)
+            else:
+                waiting.append((position, key, version))
         # In the order of their files, so that each is parsed once.
-        waiting.sort(key=lambda position: claims[position].citations[0].pin.target)
-        for position in with_progress(waiting, "Judging claims"):
+        waiting.sort(key=lambda each: claims[each[0]].citations[0].pin.target)
+        for position, key, version in with_progress(waiting, "Judging claims"):
             cited = claims[position]
             judgements[position] = self._comparison.judge(cited.text, cited.citations, cited.claim.uses)
             if not self._comparison.is_provisional:
-                self._learned[_key(cited)] = [self._version(cited), judgements[position]]
+                self._learned[key] = [version, judgements[position]]
         self._index.remember("verdict", {} if self._is_probe else self._learned)
         broken = dict(self._broken(claims))
         return [
@@ -74,13 +79,10 @@ class Judge:
             for position, (cited, judgement) in enumerate(zip(claims, judgements, strict=True))
         ]
 
-    def _without_comparing(self, cited: CitedClaim) -> Judgement | None:
+    def _is_as_pinned(self, cited: CitedClaim) -> bool:
         files = [each for each in cited.citations if each.pin.kind == "file" and each.state != "unknown"]
         is_as_pinned = all(each.path and self._checker.blob_id(each.path) == each.pin.blob for each in files)
-        if is_as_pinned and all(self._checker.blob_id(use.path) == use.blob for use in cited.claim.uses):
-            return gravest(map(by_state, cited.citations))
-        version, judgement = self._index.recall("verdict", _key(cited)) or (None, None)
-        return Judgement.from_json(judgement) if judgement and version == self._version(cited) else None
+        return is_as_pinned and all(self._checker.blob_id(use.path) == use.blob for use in cited.claim.uses)
 
     def _version(self, cited: CitedClaim) -> list[object]:
         places = [

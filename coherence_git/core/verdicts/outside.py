@@ -68,7 +68,8 @@ def may_find_anything(wording: Wording, old: Passage, new: Passage) -> bool:
         return True
     if not wording.denied:
         return False
-    return not wording.denied.isdisjoint(wording.terms_in_text(edit.added_text)) or _has_other_neighbours(old, new)
+    added = wording.terms_in_text("\n".join(edit.added_lines))
+    return not wording.denied.isdisjoint(added) or _has_other_neighbours(old, new)
 
 
 def _has_other_neighbours(old: Passage, new: Passage) -> bool:

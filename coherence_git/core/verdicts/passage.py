@@ -7,12 +7,13 @@ from functools import cached_property
 
 from coherence_git.core.citations.places import Lines
 from coherence_git.core.verdicts.wording import key_of
-from coherence_git.syntax.model import Role, Token
+from coherence_git.syntax.model import NOT_CODE, Role, Token
 from coherence_git.syntax.source import Source
 
 _CONDITIONS = frozenset({"if", "elif", "elsif", "elseif", "unless", "while", "until", "guard", "case", "when", "for"})
 _EXITS = frozenset({"return", "raise", "throw", "break", "continue", "next"})
 _LOGGERS = frozenset({"log", "logger", "logging", "console", "print", "println", "puts", "debug", "trace"})
+_MARKS = (Role.MARK, Role.GROUP)
 _CLOSING = re.compile(r"[\s,]*\)")
 # In Go, these open a block with a round bracket.
 _DECLARATIONS = frozenset({"const", "var", "type"})
@@ -89,7 +90,7 @@ class Passage:
 
     @cached_property
     def code(self) -> list[Token]:
-        return [token for token in self.tokens if token.is_code]
+        return [token for token in self.tokens if token.role not in NOT_CODE]
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -163,7 +164,7 @@ def _split(code: list[Token]) -> Iterator[list[Token]]:
     current: list[Token] = []
     brackets = ["{"]
     for token in code:
-        mark = token.text if token.role in (Role.MARK, Role.GROUP) else ""
+        mark = token.text if token.role in _MARKS else ""
         is_continued = brackets[-1] != "{" or mark in _CONTINUING
         if current and token.line > current[-1].line and not is_continued:
             yield current
