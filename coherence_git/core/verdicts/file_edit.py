@@ -18,9 +18,12 @@ _CALL = re.compile(r"(?m)[^\S\n]*\(|$")
 _WORD = re.compile(r"\b(?:[A-Za-z_]\w+|\d+\b)")
 _BEFORE_A_USE = (".", "(", "<", "!", "@", "= ", "new ", "return ", "class ", "throws ")
 _COMMENT_LINE = re.compile(r"\s*(?://|# (?! *define)|(?:\* |/\*)(?!.*\*/\s*\S|.*[{;]$))")
-_DEFINING_WORD = re.compile(r"\b(?:def|fun|func|function)\b")
+# Ruby's `def self.name`, Kotlin's `val String.name`, C#'s `void IStream.Name` and their like.
+_DEFINING = re.compile(r"\b(?:def|fun|func|function|val|var)\b[^=]*$|[\w>\]?] +I[A-Z]\w*(?:<.*>)?\.$")
 _HEREDOC = re.compile(r"<<[<~-]? ?[\"'\\]?[A-Za-z_]")
+# Beyond these, parsing is quicker.
 _MAX_PARAGRAPHS = 20
+_MAX_MENTIONS = 40
 
 
 class FileEdit:
@@ -70,7 +73,8 @@ class FileEdit:
         if self._old.language is None:
             return False
         before, after = (_possible_definitions(source.text, name) for source in (self._old, self._new))
-        return any(one != other for one, other in zip_longest(before, after))
+        pairs = enumerate(zip_longest(before, after))
+        return any(one != other or number >= _MAX_MENTIONS for number, (one, other) in pairs)
 
 
 @lru_cache(maxsize=2)  # Claims are judged in the order of their files.
@@ -108,6 +112,9 @@ def _possible_definitions(text: str, name: str) -> Iterator[tuple[str, bool, int
     for place in _places_of(name, text):
         start, end = text.rfind("\n", 0, place) + 1, _end_of_line(text, place)
         line = text[start:end]
+        if len(line) > _MAX_LINE:
+            yield text, False, 0
+            return
         if _COMMENT_LINE.match(line) or _is_use(text[start:place], text[place + len(name) : end]):
             continue
         opening = _paragraph_opening(len(line) - len(line.lstrip()))
@@ -122,7 +129,7 @@ def _is_use(before: str, after: str) -> bool:
     """Whether a name between these parts of its line is surely not being defined."""
     if after.startswith((".", "::", ">")):
         return True
-    return before.endswith(_BEFORE_A_USE) and "=" not in after and not _DEFINING_WORD.search(before)
+    return before.endswith(_BEFORE_A_USE) and "=" not in after and not _DEFINING.search(before)
 
 
 @cache
