@@ -32,6 +32,11 @@ _OPTIONAL = (
     r"\b(?:if|when|optional\w*|may|can|consider|encouraged|recommended|prefer\w*|ideally|usually|often|mostly)\b"
 )
 _OPEN_LIST = r"\b(?:like|usual\w*|common\w*|typical\w*|includ\w+|most\w*|examples?|others?|often|scopes?\W+\S)\b"
+# A title such as "Documentation changes" or "When releasing" stands over what only some commits must do.
+_SOME_COMMITS = (
+    r"(?:docs?|documentation|tests?|feature|(?:bug ?|hot ?)?fix|refactor\w*|dependency|breaking|release|ci|security)"
+    r"(?:[- ]only)? (?:changes?|updates?|commits?)|bug ?fixes|new features|(?:when|if|for) (?!.*\b(?:commit|all)).*"
+)
 _MARKS: dict[Punctuation, str] = {"emoji": r"emojis?", "dash": r"em[ -]?dash(?:es)?", "exclamation": "exclamation"}
 _BRANCH = rf"(?:{CODE}|{PATH}|{WORDS}|main|master|trunk|develop)"
 _NOT_ON_BRANCH = (
@@ -64,8 +69,12 @@ def message_checks(sentence: str, rule: Reading) -> Iterator[Check]:
     firm = [
         part for part in re.split(r"; |, and (?=[a-z]+ )|, (?=no |use )", sentence) if not re.search(_OPTIONAL, part)
     ]
+    is_of_some = re.fullmatch(_SOME_COMMITS, rule.titles.rpartition("|")[2].strip(" :"))
     for part in firm:
-        yield from _forbidden_words(part, rule) if re.search(_NOT, part) else _subject_form(part, rule)
+        if re.search(_NOT, part):
+            yield from _forbidden_words(part, rule)
+        elif not is_of_some:
+            yield from _subject_form(part, rule)
         for piece in re.split(r" and |, ", part):
             yield from _subject_style(piece, sentence)
 
@@ -157,6 +166,9 @@ def _listed_openings(part: str, rule: Reading) -> list[str]:
         part,
     )
     openings = rule.quoted.of(found[1] or "".join(item[:1] for item in rule.items)) if found else []
+    # No team gives every commit the one type.
+    if len(openings) == 1 and re.match(rf"(?:{_TYPES.replace(' ', '|')})s?[:(]", openings[0]):
+        return []
     return [] if rule.has_open_list or any(re.search(r"[<{]|\d|XX", text) for text in openings) else openings
 
 

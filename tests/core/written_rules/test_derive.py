@@ -51,6 +51,7 @@ def wording(text):
         ("Inside a loop, never call `db.query()`", "no `db.query()` in code, inside a loop"),
         ("Never use `@ts-ignore` to silence errors", "no `// @ts-ignore` or `/* @ts-ignore` in comments"),
         ("Do not use `SELECT *` in queries", "no `SELECT *` in code and strings"),
+        ("## When you commit\n\nPrefix commits with `[app]`", "always the opening [app] in commit subjects"),
         ("No wildcard imports", "no wildcard import in *.py, *.java and *.kt"),
         ("`core/` must not import from `ui/`.", "no import of `ui` or `*/ui` in core/"),
         ("Only `store.py` may import `sqlite3`.", "no import of `sqlite3` in code, except in store.py"),
@@ -189,6 +190,9 @@ def test_a_plain_wording_gives_this_check(text, expected):
         "Keep `AGENTS.md` in sync with `src/`.",
         "Use Conventional Commits with a gitmoji: `✨ feat: add x`.",
         "You may see a new branch named `feature/login`.",
+        "## Commits\n\n### Dependency updates\n\nPrefix with `deps:`",
+        "## Commits\n\n### When releasing\n\nStart with `Release`",
+        "## Commits\n\n### Manual\n\nPrefix with `docs:`",
     ],
 )
 def test_in_doubt_a_rule_is_listed_with_no_check(text):
