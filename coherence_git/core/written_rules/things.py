@@ -158,6 +158,8 @@ def _in_comments(thing: str) -> Check | None:
         return Check("forbid", "comments", text=tuple(f"{mark} {directive[1]}" for mark in marks))
     if re.fullmatch(r"(?://|#)? ?(?:TODO|FIXME|XXX|HACK):?", thing):
         return Check("forbid", "comments", text=(thing.strip("/#: "),))
+    if re.match(r"(?:#|//|/\*) \S", thing) and _is_snippet(thing):
+        return Check("forbid", "comments", text=(thing,))
     return None
 
 

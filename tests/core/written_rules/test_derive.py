@@ -52,6 +52,7 @@ def wording(text):
         ("Never use `@ts-ignore` to silence errors", "no `// @ts-ignore` or `/* @ts-ignore` in comments"),
         ("Do not use `SELECT *` in queries", "no `SELECT *` in code and strings"),
         ("## When you commit\n\nPrefix commits with `[app]`", "always the opening [app] in commit subjects"),
+        ("Never use `# doctest: +SKIP`.", "no `# doctest: +SKIP` in comments"),
         ("No wildcard imports", "no wildcard import in *.py, *.java and *.kt"),
         ("`core/` must not import from `ui/`.", "no import of `ui` or `*/ui` in core/"),
         ("Only `store.py` may import `sqlite3`.", "no import of `sqlite3` in code, except in store.py"),
