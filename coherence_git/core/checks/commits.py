@@ -44,7 +44,11 @@ def _offending_line(check: Check, text: str) -> str | None:
     starts = [start for _, pattern in text_patterns(check) for start, _ in spans(pattern, text)]
     if check.kind == "require":
         return None if starts else subject
-    return text.split("\n")[text.count("\n", 0, min(starts))] if starts else None
+    if not starts:
+        return None
+    # A match may begin with the line breaks before the line that it is about.
+    start = len(text) - len(text[min(starts) :].lstrip("\n"))
+    return text.split("\n")[text.count("\n", 0, start)]
 
 
 def branch_violations(check: Check, work: Work) -> Iterator[Violation]:

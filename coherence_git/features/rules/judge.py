@@ -75,12 +75,14 @@ def judge(catalog: Catalog, work: Work, runs: Callable[[Check], bool] = lambda _
     judgement = RuleResults(remarks=list(catalog.problems))
     rule_files = {rule.stated.path for rule in catalog.rules}
     done: set[Check] = set()
-    reported: set[Violation] = set()
+    reported: set[tuple[Violation, frozenset[str]]] = set()
     for rule in sorted(catalog.rules, key=lambda rule: not rule.ruling.is_approved):
-        if rule.check is None or rule.ruling.is_muted or rule.check in done:
+        if rule.check is None or rule.ruling.is_muted:
+            continue
+        judgement.checked += 1
+        if rule.check in done:
             continue
         done.add(rule.check)
-        judgement.checked += 1
         try:
             rule.check.validate()  # It may have come from another clone.
             violations = violations_of(Check("all", checks=tuple(filter(runs, rule.check.parts))), work)
@@ -90,8 +92,10 @@ def judge(catalog: Catalog, work: Work, runs: Callable[[Check], bool] = lambda _
         # A file of rules has to name what it forbids.
         is_quoting = all(part.kind == "forbid" for part in rule.check.parts)
         for violation in violations:
-            if violation not in reported and not (is_quoting and violation.path in rule_files):
-                reported.add(violation)
+            # A subject that lacks a prefix and is too long has two faults, though both quote the whole of it.
+            fault = violation, frozenset(() if violation.path else (part.kind for part in rule.check.parts))
+            if fault not in reported and not (is_quoting and violation.path in rule_files):
+                reported.add(fault)
                 judgement.broken.append(BrokenRule(rule, violation))
     judgement.remarks += _unread(done, work)
     return judgement

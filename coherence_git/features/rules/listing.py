@@ -92,6 +92,8 @@ def judgement_lines(judgement: "RuleResults", judged: str) -> Iterator[Line]:
     else:
         found = counted(len(judgement.broken), "violation") if judgement.broken else "No violations"
         yield f"{found} in {judged}, of {counted(judgement.checked, 'rule')} with a check."
+        if judgement.broken:
+            yield dim("If a check misreads its rule: git coherence rule mute ID")
 
 
 def compiled_lines(done: "Compiled") -> Iterator[Line]:

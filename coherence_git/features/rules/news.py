@@ -16,7 +16,7 @@ _WIDTH = 90
 def news(workspace: Workspace, records: Sequence[Record]) -> Iterator[NewsItem]:
     for record in only(RuleViolationRecord, records):
         commit = record.commit[:7]
-        yield NewsItem(record.id, record.id, f"{commit}: {record.summary}", f"rule check {commit}^!")
+        yield NewsItem(record.id, record.id, f"{commit}: {record.summary.removeprefix(f'commit {commit}: ')}", f"rule check {commit}^!")
 
 
 def first_look(workspace: Workspace) -> FirstLook | None:

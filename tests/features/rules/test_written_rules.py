@@ -267,3 +267,16 @@ def test_bad_input_is_refused_and_nothing_is_written(ruled, arguments, complaint
 
     assert complaint in ruled.run("rule", *arguments, code=2).err
     assert ruled.data_tip == tip
+
+
+def test_each_fault_of_a_message_is_reported_with_its_line(project):
+    rules = ["Use conventional commits.", "Subject: at most 20 characters.", "Wrap body lines at 30 characters."]
+    text = "# Commits\n\n" + "".join(f"- {rule}\n" for rule in rules)
+    project.commit({"AGENTS.md": text, "CLAUDE.md": text})
+    subject, long_line = "A subject that is far too long", "This line of the body is too long too."
+    project.commit({"a.py": "x = 1\n"}, f"{subject}\n\n{long_line}")
+
+    result = project.json("rule", "check", "HEAD^!", code=1)
+
+    assert [each["text"] for each in result["violations"]] == [subject, subject, long_line]
+    assert result["checked"] == len(listed(project)) == 6
