@@ -35,7 +35,8 @@ _OPEN_LIST = r"\b(?:like|usual\w*|common\w*|typical\w*|includ\w+|most\w*|example
 # A title such as "Documentation changes" or "When releasing" stands over what only some commits must do.
 _SOME_COMMITS = (
     r"(?:docs?|documentation|tests?|feature|(?:bug ?|hot ?)?fix|refactor\w*|dependency|breaking|release|ci|security)"
-    r"(?:[- ]only)? (?:changes?|updates?|commits?)|bug ?fixes|new features|(?:when|if|for) (?!.*\b(?:commit|all)).*"
+    r"(?:[- ]only)? (?:changes?|updates?|commits?)|bug ?fixes|new features"
+    r"|(?:when|if|for) (?:\w+ ){0,3}(?:releas|fix|bug|test|doc|updat|bump|revert|refactor|depend).*"
 )
 _MARKS: dict[Punctuation, str] = {"emoji": r"emojis?", "dash": r"em[ -]?dash(?:es)?", "exclamation": "exclamation"}
 _BRANCH = rf"(?:{CODE}|{PATH}|{WORDS}|main|master|trunk|develop)"
