@@ -11,6 +11,7 @@ from coherence_git.core.minutes_labels import Kind, is_owner, kind_of, kind_titl
 from coherence_git.text.dates import read_date
 from coherence_git.text.flat_markdown import Block, bare, is_lead_in, read_blocks
 from coherence_git.text.transcripts import Line, caption_turns, is_captions, is_name, split_speaker
+from coherence_git.util.display import without_bold
 
 _LEADS_DECISIONS = re.compile(r"\b(?:decided|agreed)(?: on| to| that| upon)?(?: the following(?: \w+)?| as follows)?$")
 _LEADS_TASKS = re.compile(r"(.+?) (?:to|will)")
@@ -68,7 +69,7 @@ def people_in(text: str, passages: Sequence[MinutesPassage]) -> set[str]:
 
 
 def _plain(text: str) -> str:
-    return text.replace("**", "").strip()
+    return without_bold(text).strip()
 
 
 class _MinutesReader:

@@ -41,6 +41,11 @@ def one_line(text: str, width: int | None = None) -> str:
     return line if width is None or len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
+def without_bold(markdown: str) -> str:
+    """The stars of a pattern such as `src/**/*.py` stay."""
+    return re.sub(r"(`[^`]*`|/\*\*/|(?<!\S)\*\*/\*)|\*\*", r"\1", markdown)
+
+
 def markdown_text(text: str, width: int | None = None) -> str:
     """One line that Markdown shows as typed, but for its code spans: no HTML, link, table cell or @-mention."""
     parts = re.split(_CODE_SPAN, one_line(text, width))

@@ -17,7 +17,7 @@ from coherence_git.features.rules.catalog import Catalog, Rule, read_catalog
 from coherence_git.git.history import Commit
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.store.secrets import redacted
-from coherence_git.util.display import listed, one_line
+from coherence_git.util.display import listed, one_line, without_bold
 from coherence_git.util.errors import InputError
 from coherence_git.util.limits import MAX_FILE_BYTES, MIB
 
@@ -32,7 +32,7 @@ class BrokenRule(NamedTuple):
 
     @property
     def message(self) -> str:
-        words = one_line(self.rule.stated.text.replace("**", ""), _RULE_WIDTH)
+        words = one_line(without_bold(self.rule.stated.text), _RULE_WIDTH)
         return f"{self.violation.place}: {redacted(self.violation.text)} ({self.rule.place} says: {words})"
 
     def as_json(self) -> dict[str, object]:

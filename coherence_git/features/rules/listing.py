@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from coherence_git.core.output import Line, Styled, bold, dim, ident, next_step, wrapped
 from coherence_git.features.rules.catalog import Catalog, Rule
 from coherence_git.store.kinds import RuleCheckRecord
-from coherence_git.util.display import counted, listed, one_line
+from coherence_git.util.display import counted, listed, one_line, without_bold
 
 if TYPE_CHECKING:
     from coherence_git.features.rules.compiling import Compiled
@@ -23,7 +23,7 @@ _SUSPICIOUS_SHARE = 0.3
 
 
 def _heading(rule: Rule, place: str) -> Line:
-    return wrapped([ident(rule.id), " ", dim(place), " "], one_line(rule.stated.text.replace("**", ""), _TEXT_WIDTH))
+    return wrapped([ident(rule.id), " ", dim(place), " "], one_line(without_bold(rule.stated.text), _TEXT_WIDTH))
 
 
 def rule_lines(rule: Rule, place: str | None = None) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from coherence_git.core.news import NewsItem
 from coherence_git.core.workspace import Workspace
 from coherence_git.store.kinds import RuleViolationRecord
 from coherence_git.store.record import Record, only
-from coherence_git.util.display import counted, listed, one_line
+from coherence_git.util.display import counted, listed, one_line, without_bold
 
 _EXAMPLES = 2
 _WIDTH = 90
@@ -16,7 +16,12 @@ _WIDTH = 90
 def news(workspace: Workspace, records: Sequence[Record]) -> Iterator[NewsItem]:
     for record in only(RuleViolationRecord, records):
         commit = record.commit[:7]
-        yield NewsItem(record.id, record.id, f"{commit}: {record.summary.removeprefix(f'commit {commit}: ')}", f"rule check {commit}^!")
+        yield NewsItem(
+            record.id,
+            record.id,
+            f"{commit}: {record.summary.removeprefix(f'commit {commit}: ')}",
+            f"rule check {commit}^!",
+        )
 
 
 def first_look(workspace: Workspace) -> FirstLook | None:
@@ -31,9 +36,7 @@ def first_look(workspace: Workspace) -> FirstLook | None:
     if not checked:
         return FirstLook([f"{counted(len(rules), 'rule')} in {files}, but none in words that give it a check."], fields)
     heading = f"{counted(len(rules), 'rule')} in {files}. Each commit is now checked against {len(checked):,}:"
-    examples = [
-        f"  {rule.place}: {one_line(rule.stated.text.replace('**', ''), _WIDTH)}" for rule in checked[:_EXAMPLES]
-    ]
+    examples = [f"  {rule.place}: {one_line(without_bold(rule.stated.text), _WIDTH)}" for rule in checked[:_EXAMPLES]]
     if checked[_EXAMPLES:]:
         examples.append(f"  and {len(checked) - _EXAMPLES:,} more")
     return FirstLook([heading, *examples], fields, "rule list")

@@ -8,6 +8,7 @@ from coherence_git.core.workspace import Workspace
 from coherence_git.features.rules.catalog import Rule, read_catalog
 from coherence_git.features.rules.status import stands
 from coherence_git.store.kinds import RuleCheckRecord, RuleViolationRecord
+from coherence_git.util.display import without_bold
 
 MAX_VIOLATIONS = 10
 
@@ -59,7 +60,7 @@ def _rule_row(workspace: Workspace, rule: Rule, records: Sequence[RuleViolationR
         id=rule.id,
         path=rule.stated.path,
         line=rule.stated.line,
-        text=rule.stated.text.replace("**", ""),
+        text=without_bold(rule.stated.text),
         status=rule.status,
         wording=rule.check.wording if rule.check else "",
         check=rule.check.as_stored() if rule.check else None,

@@ -280,3 +280,9 @@ def test_each_fault_of_a_message_is_reported_with_its_line(project):
 
     assert [each["text"] for each in result["violations"]] == [subject, subject, long_line]
     assert result["checked"] == len(listed(project)) == 6
+
+
+def test_a_rule_is_shown_without_its_emphasis_but_with_its_patterns(project):
+    project.commit({"AGENTS.md": "- **Never** edit `src/**/*.py`, **lib/** or gen/**/out by hand.\n"})
+
+    assert "Never edit `src/**/*.py`, lib/ or gen/**/out by hand." in project.run("rule", "list").out

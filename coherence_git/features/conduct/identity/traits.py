@@ -29,6 +29,7 @@ from coherence_git.text.flat_markdown import (
     is_lead_in,
     read_blocks,
 )
+from coherence_git.util.display import without_bold
 
 _ABOUT_THE_FILE = re.compile(r"about this (?:file|document)|(?:examples?|(?:table of )?contents|links|references)$")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|(?:^|: )[*_(]*[\[{<][^\]}>]*[\]}>][*_)]*$")
@@ -79,7 +80,7 @@ def parse_traits(text: str, path: str) -> list[Trait]:
     rules = {rule.statement.line: rule for rule in read_rules(text)}
     traits: dict[str, Trait] = {}
     for statement, line in _statements(blocks):
-        words = " ".join(statement.replace("**", "").split())
+        words = " ".join(without_bold(statement).split())
         if words and not _PLACEHOLDER.search(words):
             rule = rules.get(line)
             has_exception = bool(rule and rule.statement.exceptions)

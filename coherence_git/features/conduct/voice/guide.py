@@ -29,6 +29,7 @@ from coherence_git.features.conduct.voice.ratings import read_ratings
 from coherence_git.features.conduct.voice.wordlists import governing_label, is_sample, read_words
 from coherence_git.git.snapshot import Snapshot
 from coherence_git.text.flat_markdown import Block, bare, is_history, is_lead_in, read_blocks
+from coherence_git.util.display import without_bold
 
 # Far beyond any real list, and it keeps the time that patterns take on one block bounded.
 _LONGEST_BLOCK = 20_000
@@ -164,7 +165,7 @@ def _list_form(block: Block) -> ListForm:
 
 
 def _shortened(unread: Unread) -> Unread:
-    return replace(unread, text=" ".join(unread.text.replace("**", "").split())[:200])
+    return replace(unread, text=" ".join(without_bold(unread.text).split())[:200])
 
 
 def _sections(blocks: Sequence[Block], last_line: int) -> dict[str, tuple[int, int]]:

@@ -10,6 +10,7 @@ from coherence_git.features.cycle.investigators.model import first_sentence
 from coherence_git.features.cycle.investigators.program import Defined
 from coherence_git.features.cycle.investigators.prose import paths_meant
 from coherence_git.text.html_comments import blank_comments
+from coherence_git.util.display import without_bold
 
 _NO_PURPOSE = re.compile(
     r"(?i)^[@\W]|licen[cs]e|copyright|eslint|istanbul|biome-|frozen_string|nolint|go:build|coding[:=]|^(?:MARK|TODO|FIXME)"
@@ -84,7 +85,7 @@ def in_guides(inquiry: Inquiry, path: str) -> Purpose | None:
     for guide in filter(_GUIDE.fullmatch, inquiry.kinds):
         if (match := entry.search(inquiry.text(guide))) and len(match[1].split()) > 1:
             line = match.string.count("\n", 0, match.start()) + 1
-            return Purpose(first_sentence(match[1].replace("**", "")), inquiry.cite(guide, line))
+            return Purpose(first_sentence(without_bold(match[1])), inquiry.cite(guide, line))
     return None
 
 
