@@ -20,6 +20,7 @@ _ARITHMETIC = word_set("+ - * / // % **")
 _DECLARING = word_set("var let const final mut ref static readonly val := = & * ( ) => function")
 _SPEAKS = re.compile(r"(?i)raise|throw|err|panic|bail|fail|warn|print|echo|log|help|messag")
 _CONNECTIVES = word_set("&& || and or")
+_REORDERS = re.compile(r"(?i)(?:to)?(?:revers|sort|shuffl)\w*|rev|unshift|prepend|appendleft|push_?front|add_?first")
 _MOST_OF_A_LIST = 0.75
 # Shares of all that a claim speaks of.
 _UNMATCHED = 0.5
@@ -171,6 +172,23 @@ def _order_changed(bearing: Bearing) -> Iterator[Judgement]:
             yield bearing.doubt(f"{code_span(after[other].text)} now comes before {code_span(after[one].text)}")
 
 
+def _reordering_changed(bearing: Bearing) -> Iterator[Judgement]:
+    """Under a claim about order, a call that sorts or reverses has come or gone."""
+    difference = bearing.difference
+
+    def reorders(tokens: Iterable[Token]) -> bool:
+        return any(token.role is not Role.STRING and _REORDERS.fullmatch(token.text) for token in tokens)
+
+    if not bearing.wording.tells_order:
+        return
+    for edit in difference.edits:
+        if reorders(filter(difference.has_left, edit.removed)) or reorders(filter(difference.has_arrived, edit.added)):
+            yield bearing.doubt_of(edit)
+    for statement in difference.additions:
+        if reorders(filter(difference.has_arrived, statement.tokens)):
+            yield bearing.doubt(f"{code_span(difference.new.text_of(statement))} was added", statement)
+
+
 def _structure_changed(bearing: Bearing) -> Iterator[Judgement]:
     """No statement was edited, but one that it speaks of has left or entered a block, or is bracketed otherwise."""
     difference = bearing.difference
@@ -247,6 +265,7 @@ DOUBTS: tuple[Callable[[Bearing], Iterator[Judgement]], ...] = (
     denied_arrived,
     _term_arrived,
     _order_changed,
+    _reordering_changed,
     _condition_added,
     _condition_removed,
     _structure_changed,

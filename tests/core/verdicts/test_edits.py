@@ -167,6 +167,16 @@ def test_order_matters_to_a_claim_about_order():
     assert judged("It validates and persists", old, new)[0] == "touched"
 
 
+@pytest.mark.parametrize("loop", ["for path in reversed(paths):", "paths.sort()\n    for path in paths:"])
+def test_sorting_or_reversing_matters_to_a_claim_about_order(loop):
+    plain = "def find():\n    paths = [local_dir, home_dir]\n    for path in paths:\n        visit(path)\n"
+    reordered = plain.replace("for path in paths:", loop)
+
+    for old, new in ((plain, reordered), (reordered, plain)):
+        assert judged("It tries local_dir before home_dir", old, new)[0] == "suspect"
+        assert judged("It tries local_dir and home_dir", old, new)[0] == "touched"
+
+
 def test_comments_and_annotations_count_for_a_claim_about_them():
     assert edited("The docstring says that it gets a page", "Get a page.", "Nothing.")[0] == "suspect"
     assert judged("It is so", "# Keep this sorted\n", "# Any order will do\n")[0] == "suspect"
