@@ -46,7 +46,7 @@ class Grounds:
         return Neighbours(self._files)
 
     def take_remarks(self) -> list[str]:
-        taken, self.remarks = self.remarks, []
+        taken, self.remarks = list(dict.fromkeys(self.remarks)), []
         return taken
 
     def added_to(self, claim: Claim, summary: str = "") -> Claim:

@@ -90,6 +90,8 @@ def test_a_derived_check_is_kept_only_if_it_passes(project):
     result = add(project, {"text": SQLITE}).json
     assert result["warnings"] == [f'"{SQLITE}" gets no check, since cache.py:1 has `import sqlite3`.']
     assert project.verdict(result["ids"][0])[0] == "holds"
+    said_twice = project.repo.json("finding", "add", "--summary", SQLITE.lower(), "--claim", SQLITE, "net.py:1")
+    assert said_twice["warnings"] == result["warnings"]
 
 
 def test_a_check_that_is_given(project):
