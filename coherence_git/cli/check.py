@@ -170,4 +170,6 @@ def _totals(verdicts: Counter[Verdict], results: Sequence[CheckedFinding], fail_
     elif alarms:
         yield next_step(f'finding confirm {alarms[0].finding.id} --reason "..."')
     elif fail_on is None and any(checked.is_stale for checked in results):
-        yield dim("No claim is in doubt. This exits 1 because cited text has changed; `--fail-on suspect` would not.")
+        yield dim(
+            "No claim seems affected. This exits 1 because cited text has changed; `--fail-on suspect` would not."
+        )

@@ -30,7 +30,7 @@ STALE = Category(
 )
 RESTORED = Category("restored", "notice", "Findings that are no longer in doubt", "What they rest on is back.")
 TOUCHED = Category(
-    "touched", "notice", "Findings about the code it edits", "The edits are to nothing that their claims speak of."
+    "touched", "notice", "Findings about the code it edits", "The edits seem not to affect their claims."
 )
 
 _MAX_EXPLAINED = 100
