@@ -35,7 +35,7 @@ _SHAPES = (
 # Every name and shape above holds one of these. Plain words are found five times sooner, and most lines have none.
 _HINT = (
     "pass|pw|secret|credential|auth|contrase|パスワード|密码|пароль|key|token|pin|psk|dsn|sig|salt|cookie|session"
-    r"|webhook|bearer|basic|identified|curl|wget|mysql|login|redis-cli|connect|@|\$|\x00"
+    r"|webhook|bearer|basic|identified|curl|wget|mysql|login|redis-cli|connect|:\S{0,220}@|\$|\x00"
 )
 _RANDOM_RUN = r"[A-Za-z0-9+/_=-]{20,}"
 _MIN_DIGIT_GROUPS = 3

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from coherence_git.store.parser import parse_record
@@ -18,6 +19,10 @@ class Origin:
     author: str
     auto: bool = False
     scoped: bool = False
+
+    @cached_property
+    def _timestamp(self) -> str:
+        return timestamp(self.time)
 
     def only_here(self) -> "Origin":
         """For the consequence of a person's act that holds only where the source commit has landed."""
@@ -41,7 +46,7 @@ class Origin:
             "id": id,
             "summary": summary,
             "commit": self.commit,
-            "time": timestamp(self.time),
+            "time": self._timestamp,
             "author": self.author,
             "auto": self.auto or None,
             "scoped": self.scoped or None,

@@ -10,7 +10,7 @@ from coherence_git.core.citations.pin import Pin
 from coherence_git.core.citations.places import lines_overlap
 from coherence_git.core.findings.model import Claim, Use, with_summary
 from coherence_git.core.verdicts.files import SourceFiles
-from coherence_git.core.verdicts.mentions import may_define, may_give_value
+from coherence_git.core.verdicts.mentions import declares_type, may_define, may_give_value
 from coherence_git.core.verdicts.neighbours import Neighbours
 from coherence_git.core.verdicts.passage import Passage
 from coherence_git.core.verdicts.wording import Wording, is_constant, read_wording
@@ -138,7 +138,7 @@ class Grounds:
         return [use for use in uses if use.name in used]
 
     def _use_of(self, name: str, pin: Pin, source: Source) -> Use | None:
-        home = self._neighbours.defining(pin.target, [name]).get(name)
+        home = None if declares_type(source, name) else self._neighbours.defining(pin.target, [name]).get(name)
         if home is None and not (may_give_value(source, name) and may_define(source, name, outside=pin.lines)):
             return None
         definitions = source.sketch.definitions if may_define(source, name) else ()

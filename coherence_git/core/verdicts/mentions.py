@@ -31,6 +31,7 @@ _SIGNS = {
 }
 _KEYWORD_OF_USE = re.compile(r"\b(?:new|return|throws?|raise|await|extends|implements) $")
 _KEYWORD_OF_TYPE = re.compile(r"\b(?:class|interface|enum|record) +$")
+_MODIFIERS = re.compile(r"(?:[a-z]+ )+")
 _ASSIGNED = re.compile(r"\s*(?:=(?!=)|:)")
 _GIVEN_WITHOUT_EQUALS = re.compile(r"""["'`]?\s*[:{]|\(\) default """)
 _MAX_LINE = 500
@@ -55,6 +56,13 @@ def may_define(source: Source, name: str, *, outside: Lines | None = None) -> bo
 def may_define_member(source: Source, name: str) -> bool:
     """Whether its outline may have a function or a value of this name."""
     return any(not place.is_type for place in _places(source, name))
+
+
+def declares_type(source: Source, name: str) -> bool:
+    """Whether the file is named after a type that it declares, at the start of a line and so in no quotes."""
+    if not source.path.rpartition("/")[2].startswith(f"{name}."):
+        return False
+    return any(place.is_type and _MODIFIERS.fullmatch(place.before) for place in _places(source, name))
 
 
 def may_give_value(source: Source, name: str) -> bool:

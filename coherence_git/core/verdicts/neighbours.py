@@ -4,8 +4,9 @@ import posixpath
 import re
 import string
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache, cached_property, lru_cache
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from coherence_git.core.file_kinds import kind_of, language_of
@@ -15,7 +16,7 @@ from coherence_git.syntax.model import CALLABLE_KINDS, VALUE_KINDS
 from coherence_git.syntax.source import Source
 
 _MAX_READ = 80
-_KEPT_CHARACTERS = 16_000_000
+_KEPT_CHARACTERS = 4_000_000
 _KINDS = CALLABLE_KINDS | VALUE_KINDS
 _WORDS_APART = str.maketrans(dict.fromkeys(string.punctuation, " ") | {"_": "_", "-": None})
 # Files with these names go by the name of their folder.
@@ -30,7 +31,7 @@ class Neighbours:
         self._texts: dict[str, Source] = {}
         self._characters = 0
         # Claims come in the order of their files.
-        self._of = lru_cache(maxsize=16)(self._find)
+        self._of = lru_cache(maxsize=2)(self._find)
         self._called = cache(self._find_called)
         self._defined_in = cache(self._read_definitions)
 
@@ -47,11 +48,8 @@ class Neighbours:
                 homes[name] = found.pop()
         return homes
 
-    def _candidates(self, path: str, name: str) -> Iterator[str]:
-        for other in self._of(path):
-            source = self._texts.get(other) or self._read(other)
-            if name in source.text and may_define_member(source, name):
-                yield other
+    def _candidates(self, path: str, name: str) -> list[str]:
+        return [each.path for each in self._of(path) if name in each.text and may_define_member(each, name)]
 
     def _read(self, path: str) -> Source:
         """Never parsed, so that many can be kept."""
@@ -69,12 +67,13 @@ class Neighbours:
                 names.add(each.name)
         return frozenset(names)
 
-    def _find(self, path: str) -> list[str]:
+    def _find(self, path: str) -> list[Source]:
         words = dict.fromkeys(self._files.now(path).text.translate(_WORDS_APART).split())
-        keys = [key for key in _key(" ".join(words)).split(" ") if key in self._by_key]
+        keys = [*filter(self._by_key.get, _key(" ".join(words)).split(" ")), f"{posixpath.dirname(path)}/"]
         family = _family(path)
-        found = (other for key in (*keys, f"{posixpath.dirname(path)}/") for other in self._called(key, family))
-        return [other for other in dict.fromkeys(found) if other != path][:_MAX_READ]
+        found = dict.fromkeys(chain.from_iterable(self._called(key, family) for key in keys))
+        found.pop(path, None)
+        return [self._texts.get(other) or self._read(other) for other in islice(found, _MAX_READ)]
 
     def _find_called(self, key: str, family: str) -> list[str]:
         return [path for path in self._by_key.get(key, ()) if _family(path) == family and kind_of(path) != "test"]

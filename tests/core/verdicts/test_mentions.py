@@ -2,7 +2,7 @@
 
 import pytest
 
-from coherence_git.core.verdicts.mentions import may_define, may_define_member, may_give_value
+from coherence_git.core.verdicts.mentions import declares_type, may_define, may_define_member, may_give_value
 from coherence_git.syntax.model import CALLABLE_KINDS, VALUE_KINDS
 from coherence_git.syntax.source import Source
 from tests.syntax.test_outline import PROGRAMS
@@ -51,3 +51,8 @@ def test_types_functions_and_cited_lines_are_told_apart():
     assert not may_define_member(source, "Client") and not may_give_value(source, "send")
     assert may_define(source, "limit", outside=(3, 4)) and not may_define(source, "limit", outside=(1, 2))
     assert not may_define(source, "")
+
+
+def test_a_type_is_surely_declared_only_outside_quotes():
+    assert declares_type(Source("a/Client.java", "public final class Client {}"), "Client")
+    assert not declares_type(Source("a/Client.java", 'class A { String code = "class Client {}"; }'), "Client")
