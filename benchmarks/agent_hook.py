@@ -14,19 +14,20 @@ from tests.sandbox import Repo
 HOOK = (Path(sys.executable).with_name("git-coherence"), "agent", "hook", "--agent", "claude")
 INSTRUCTIONS = """# Working here
 
-Uploads start in `send_all()`, in `upload.py`, and are tried `MAX_TRIES` times.
+Uploads start in `send_all()`, in `upload.py`, and are tried `MAX_TRIES` times. Jobs call `put_all()`.
 
 - Never use `eval()`.
 - Do not import `pickle`.
 - Do not edit `vendor/`.
 """
 UPLOAD = "MAX_TRIES = 3\n\n\ndef send_all(files):\n    return [send(file, MAX_TRIES) for file in files]\n"
-JOB = """import upload
+SPOOL = "def put_all(files):\n    waiting.extend(files)\n"
+JOB = """import spool
 
 
 def run(folder):
-    upload.send_all(_list_files(folder))
-    upload.send_all(_list_files(folder / "extra"))
+    spool.put_all(_list_files(folder))
+    spool.put_all(_list_files(folder / "extra"))
 
 
 def _list_files(folder):
@@ -39,7 +40,8 @@ def agent(fixtures, sizes):
     clone = Repo(fixtures.folder / "with-agent")
     shutil.rmtree(clone.path, ignore_errors=True)
     shutil.copytree(fixtures.store(sizes.medium).path, clone.path, symlinks=True)
-    clone.write({"AGENTS.md": INSTRUCTIONS, "upload.py": UPLOAD, "plain.py": "size = 1\n", "job.py": JOB})
+    clone.write({"AGENTS.md": INSTRUCTIONS, "upload.py": UPLOAD, "plain.py": "size = 1\n"})
+    clone.write({"spool.py": SPOOL, "job.py": JOB})
     clone.git("add", "-A")
     clone.git(*NO_HOOKS, "commit", "-qm", "Add instructions")
     clone.git("coherence", "finding", "add", "--summary", "Three tries", "--claim", "MAX_TRIES is 3", "upload.py:1")
@@ -53,7 +55,7 @@ def agent(fixtures, sizes):
         return text.replace("_list_files", "_files_in").replace("sorted", "list")
 
     def dropping_calls(text):
-        return text.replace("upload.send_all", "print")
+        return text.replace("spool.put_all", "print")
 
     def changing_cited_line(text):
         return text.replace("= 3", "= 3  # the server asks for no more").replace("in files", "in files if file")
