@@ -60,9 +60,8 @@ def may_find_anything(wording: Wording, old: Passage, new: Passage) -> bool:
     if not wording.terms_in_text(cited):
         # No statement is spoken of, though a value that the claim states may be a constant's.
         names = set(filter(is_constant, names))
-    for name in names & edit.assigned:
-        if is_constant(name) or all(is_followed_by(_SETTING_TO_LITERAL, name, side.source.text) for side in (old, new)):
-            return True
+    if any(is_constant(name) or _is_set_to_literals(name, old, new) for name in names & edit.assigned):
+        return True
     followed = {name for name in names if _is_followed(wording, name, edit)} | edit.called(wording.plain_words)
     if any(map(edit.may_redefine, followed)):
         return True
@@ -70,6 +69,10 @@ def may_find_anything(wording: Wording, old: Passage, new: Passage) -> bool:
         return False
     added = wording.terms_in_text("\n".join(edit.added_lines))
     return not wording.denied.isdisjoint(added) or _has_other_neighbours(old, new)
+
+
+def _is_set_to_literals(name: str, old: Passage, new: Passage) -> bool:
+    return all(is_followed_by(_SETTING_TO_LITERAL, name, side.source.text) for side in (old, new))
 
 
 def _has_other_neighbours(old: Passage, new: Passage) -> bool:
@@ -145,6 +148,8 @@ def _values_given(code: Sequence[Token], name: str) -> list[Token]:
 
 def _local_value_changed(bearing: Bearing, name: str) -> Iterator[Judgement]:
     """A variable or a parameter's default that is set once in the same function."""
+    if not _is_set_to_literals(name, bearing.difference.old, bearing.difference.new):
+        return
     old, new = bearing.difference.old_reach[0], bearing.difference.new_reach[0]
     before, after = _values_given(old.code, name), _values_given(new.code, name)
     is_set_once = len(before) == len(after) == 1 and is_value(before[0]) and is_value(after[0])
