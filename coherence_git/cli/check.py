@@ -76,7 +76,9 @@ def check(
     shows_all = bool(ids) or verbose or wants_json()
     changed = [checked for checked in results if checked.is_alarm or (shows_all and checked.is_stale)]
     changed.sort(key=lambda checked: -BEST_FIRST.index(checked.verdict))
-    looked_up = {each.checked.finding.id: each for each in explain_in_parallel(view, files, changed[:limit])}
+    in_full = shows_all or len(changed) <= _SHOWN_IN_FULL
+    explained = explain_in_parallel(view, files, changed[:limit], only_commits=not in_full)
+    looked_up = {each.checked.finding.id: each for each in explained}
     explained = [looked_up.get(checked.finding.id) or ExplainedFinding(checked, {}, None) for checked in results]
     verdicts = Counter(checked.verdict for checked in results)
     verdicts["holds"] += len(undisturbed)
@@ -88,7 +90,6 @@ def check(
         "findings": [as_json[id] for id in order if id in as_json],
     }
     shown = [each for each in explained if ids or each.checked.is_alarm or (verbose and each.checked.is_stale)]
-    in_full = bool(ids) or verbose or len(shown) <= _SHOWN_IN_FULL
     listing = _in_full(shown, here.now()) if in_full else _by_commit(shown, here.now())
     has_failed = any(_fails(checked, fail_on) for checked in results)
     lines = () if wants_json() else [*listing, *_totals(verdicts, results, fail_on)]

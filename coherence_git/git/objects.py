@@ -101,6 +101,9 @@ class ObjectStore(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def expect_reads(self, count: int) -> None:  # noqa: B027 (most backends have nothing to prepare)
+        """Prepare for this many."""
+
     def require(self, oid: str) -> bytes:
         data = self.read(oid)
         if data is None:

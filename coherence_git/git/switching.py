@@ -27,6 +27,10 @@ class SwitchingObjects(ObjectStore):
         self._reads += 1
         return self._library if self._reads > _READS_BEFORE_SWITCHING or "pygit2" in sys.modules else self._plumbing
 
+    def expect_reads(self, count: int) -> None:
+        if count > _READS_BEFORE_SWITCHING:
+            self._reads += count
+
     def read(self, oid: str) -> bytes | None:
         return self._reader().read(oid)
 

@@ -44,15 +44,25 @@ class ExplainedFinding:
         return self.checked.as_json() | {"citations": citations, "since": commit_json(self.commit)}
 
 
-def explain_in_parallel(view: StoreView, files: Snapshot, changed: Sequence[CheckedFinding]) -> list[ExplainedFinding]:
-    """As `explain_findings`, but in any order."""
+def explain_in_parallel(
+    view: StoreView, files: Snapshot, changed: Sequence[CheckedFinding], *, only_commits: bool
+) -> list[ExplainedFinding]:
+    """As `explain_findings`, but in any order. With `only_commits`, no difference is worked out."""
     from coherence_git.core.findings.parallel import in_parallel, shares_of
 
     shares = shares_of(view.store, sorted(changed, key=lambda checked: checked.place[0]), MIN_SHARE)
     past = past_of(view, changed)
     if past and len(shares) > 1:
         past.read()
-    parts = in_parallel(view.store, lambda share: explain_findings(CitationChecker(view, files), share, past), shares)
+
+    def explain_share(share: Sequence[CheckedFinding]) -> list[ExplainedFinding]:
+        checker = CitationChecker(view, files)
+        if not only_commits:
+            return explain_findings(checker, share, past)
+        guilty = blame(checker, share, past)
+        return [ExplainedFinding(checked, {}, guilty.get(checked.finding.id)) for checked in share]
+
+    parts = in_parallel(view.store, explain_share, shares)
     return [explained for part in parts for explained in part]
 
 

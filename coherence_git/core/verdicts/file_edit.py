@@ -20,6 +20,8 @@ _BEFORE_A_USE = (".", "(", "<", "!", "@", "= ", "new ", "return ", "class ", "th
 _COMMENT_LINE = re.compile(r"\s*(?://|# (?! *define)|(?:\* |/\*)(?!.*\*/\s*\S|.*[{;]$))")
 # Ruby's `def self.name`, Kotlin's `val String.name`, C#'s `void IStream.Name` and their like.
 _DEFINING = re.compile(r"\b(?:def|fun|func|function|val|var)\b[^=]*$|[\w>\]?] +I[A-Z]\w*(?:<.*>)?\.$")
+_BEFORE_A_CLASS = ("class ", "interface ", "record ")
+_ONLY_WORDS = re.compile(r"[ \t]*(?:[a-z]+ ){0,4}@?(?:class|interface|record) ")
 _HEREDOC = re.compile(r"<<[<~-]? ?[\"'\\]?[A-Za-z_]")
 # Beyond these, parsing is quicker.
 _MAX_PARAGRAPHS = 20
@@ -31,6 +33,7 @@ class FileEdit:
 
     def __init__(self, old: Source, new: Source) -> None:
         self._old, self._new = old, new
+        self.language = old.language.name if old.language else ""
 
     @cached_property
     def _surplus(self) -> dict[str, int]:
@@ -64,13 +67,20 @@ class FileEdit:
                 words[word] += more
         return not any(words.values())
 
+    def lost_lines(self, name: str) -> list[str]:
+        """Those that have this name."""
+        return [line for line, more in self._surplus.items() if more < 0 and name in line]
+
     @cached_property
     def added_lines(self) -> set[str]:
         return {line for line, more in self._surplus.items() if more > 0}
 
     def may_redefine(self, name: str) -> bool:
-        """Whether a constant or function of this name may have been edited, added or removed."""
-        if self._old.language is None:
+        """Whether a constant or function of this name may have been edited, added or removed.
+
+        Where a class has the name too, as with a constructor, it is taken for the class's.
+        """
+        if not self.language or _is_class(self._old.text, name):
             return False
         before, after = (_possible_definitions(source.text, name) for source in (self._old, self._new))
         pairs = enumerate(zip_longest(before, after))
@@ -105,6 +115,11 @@ def _places_of(name: str, text: str) -> Iterator[int]:
 
 def _is_word(character: str) -> bool:
     return character.isalnum() or character == "_"
+
+
+def _is_class(text: str, name: str) -> bool:
+    places = (place for place in _places_of(name, text) if text.endswith(_BEFORE_A_CLASS, 0, place))
+    return any(_ONLY_WORDS.fullmatch(text, text.rfind("\n", 0, place) + 1, place) for place in places)
 
 
 def _possible_definitions(text: str, name: str) -> Iterator[tuple[str, bool, int]]:

@@ -20,9 +20,10 @@ from coherence_git.syntax.source import Source
 
 _NAME = re.compile(r"[^\W\d]\w*")
 _CALL_OR_DEFINITION = re.compile(r"(?m)\s*[(=:?!]|$")
+_FIXING_WORD = re.compile(r"\b(?:const|static|define)\b")
 _SETTING = re.compile(r"(?::[^\n=]*| *)=")
 _SETTING_TO_LITERAL = re.compile(
-    r"""(?::[^\n=]*|[^\n=(),;]*)=[\s(]*(?:[\d.:/#]|[\w@$]{0,4}["'`]|<<|%|(?i:true|false|none|nil|null|undefined))"""
+    r"""(?::[^\n=]*|[^\n=(),;]*)=[\s(]*(?:[-\d.:/#]|[\w@$]{0,4}["'`]|<<|%|(?i:true|false|none|nil|null|undefined))"""
 )
 _ASSIGNMENTS = frozenset({"=", ":=", "+=", "-=", "*=", "|=", "||="})
 
@@ -97,10 +98,18 @@ def _lines_around(passage: Passage) -> str:
 def _is_followed(wording: Wording, name: str, edit: FileEdit) -> bool:
     """Whether the claim may rest on the definition of a name that its code uses."""
     return (
-        name in edit.assigned
-        or is_constant(name)
+        is_constant(name)
         or name in wording.plain_words
         or (wording.is_closed and bool(wording.terms_in_text(name)))
+        or (name in edit.assigned and (wording.names(name) or _may_have_been_fixed(name, edit)))
+    )
+
+
+def _may_have_been_fixed(name: str, edit: FileEdit) -> bool:
+    """Whether a line that is lost may have given it a fixed value. In Go's blocks of constants, no line says so."""
+    return any(
+        edit.language == "Go" or _FIXING_WORD.search(line) or is_followed_by(_SETTING_TO_LITERAL, name, line)
+        for line in edit.lost_lines(name)
     )
 
 

@@ -56,6 +56,8 @@ class Tracker:
         reads_config = not self._repo.quick or any(region.filtered for region in regions)
         versions = Versions(self._repo, target, Filters(self._repo, reads_config=reads_config))
         versions.contents.expect(region.path for region in regions)
+        # The old version of each file is sized and read, and the new one is read.
+        self._repo.objects.expect_reads(3 * len({region.path for region in regions}))
         regions = list(map(versions.as_committed, regions))
         batch = _Batch(self._repo, versions)
         ordered = sorted(dict.fromkeys(regions), key=lambda region: (region.path, region.blob))
