@@ -27,9 +27,6 @@ class Libgit2Objects(ObjectStore):
         pygit2.settings.enable_strict_hash_verification(False)
         pygit2.settings.mwindow_size = _MAPPED_BYTES // 6
         pygit2.settings.mwindow_mapped_limit = _MAPPED_BYTES
-        # A file is read to follow its citations, to search it, and to judge its claims, but need be unpacked only once.
-        pygit2.settings.cache_object_limit(ObjectType.BLOB, _MAPPED_BYTES // 100)
-        pygit2.settings.cache_max_size(_MAPPED_BYTES)
         self._odb = pygit2.Odb(str(directory))
         self._twin = twin
         self._partial = partial

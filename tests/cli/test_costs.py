@@ -69,6 +69,7 @@ def test_a_commit_with_nothing_to_say_is_examined_without_pygit2_or_a_parser(rep
 @pytest.mark.parametrize("object_format", ["sha1", "sha256"])
 def test_git_processes_do_not_grow_with_files_or_citations(tmp_path, monkeypatch, object_format):
     monkeypatch.setattr(store, "RECORDS_BETWEEN_PACKS", 10_000)
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
     started = []
     start = subprocess.Popen.__init__
     monkeypatch.setattr(subprocess.Popen, "__init__", lambda *a, **k: (started.append(a[1]), start(*a, **k))[1])

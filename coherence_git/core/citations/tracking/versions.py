@@ -46,7 +46,7 @@ class Versions:
         """As `Contents.searchable`."""
         if path in self._kept:
             return self._kept[path] if len(self._kept[path]) <= limit else b""
-        return self.contents.searchable(path, blob, limit)
+        return self._keep(path, self.contents.searchable(path, blob, limit))
 
     def _keep(self, path: str, data: bytes) -> bytes:
         """A search reads again what was compared, and unpacking an object costs more than most comparisons."""
