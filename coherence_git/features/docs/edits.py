@@ -1,18 +1,22 @@
 """What an agent's edit has just put out of date. An ordinary edit must cost next to nothing.
 
-The instructions are checked whenever an edit takes away a word that they refer to. Other docs are many, and are
+The instructions are checked when an edit takes away something that they refer to. Other docs are many, and are
 checked only when it takes away a file or a declaration that one of them spells out.
 """
 
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from coherence_git.core.diagnostic import Category, Diagnostic
 from coherence_git.core.workspace import Workspace
 from coherence_git.features.docs import instructions
 from coherence_git.features.docs.spelling import is_distinctive
 from coherence_git.util.limits import MIB
+
+if TYPE_CHECKING:
+    from coherence_git.features.docs.model import DocProblem
 
 STALE_INSTRUCTIONS = Category("stale-instructions", "warning", "Lines of your instructions that are now out of date")
 STALE_DOCS = Category("stale-docs", "warning", "Lines of the docs that are now out of date")
@@ -32,22 +36,26 @@ def after_edit(workspace: Workspace, path: str) -> Iterator[Diagnostic]:
     commit, stored = index.recall(_STILL_IN_USE, checkout) or (None, {})
     in_use: dict[str, list[str]] = stored if commit == workspace.head.commit else {}
     lost = _lost_names(workspace, path, {name for names in in_use.values() for name in names})
-    followed = instructions.at_risk(workspace, path, lost)
     # A name stays lost through the file's later edits, and is looked into once.
-    others = _docs_naming(workspace, lost) if lost and lost != in_use.get(path) else []
-    if not (followed or others):
-        return
-    from coherence_git.features.docs.known import describe
-    from coherence_git.features.docs.uncommitted import check_uncommitted
-
-    found = check_uncommitted(workspace, sorted({*followed, *others}), path)
-    problems = [each for each in found if (each.code_path or each.path) == path or each.text in lost]
-    if others and not problems:
+    naming = _docs_naming(workspace, lost) if lost and lost != in_use.get(path) else []
+    docs = instructions.at_risk(workspace, path, lost, naming)
+    problems = _problems_in(workspace, docs, path, lost) if docs else []
+    if naming and not problems:
         index.remember(_STILL_IN_USE, {checkout: [workspace.head.commit, {**in_use, path: lost}]})
     for problem in problems:
+        from coherence_git.features.docs.known import describe
+
         category = STALE_INSTRUCTIONS if instructions.is_instruction_file(problem.path) else STALE_DOCS
         key = f"{problem.path} {problem.message}"
         yield Diagnostic(category, describe(problem), problem.path, (problem.line, problem.line), key)
+
+
+def _problems_in(workspace: Workspace, docs: list[str], path: str, lost: list[str]) -> list["DocProblem"]:
+    """Those that this file caused, and not another uncommitted one."""
+    from coherence_git.features.docs.uncommitted import check_uncommitted
+
+    found = check_uncommitted(workspace, docs, path)
+    return [each for each in found if (each.code_path or each.path) == path or each.text in lost]
 
 
 def _lost_names(workspace: Workspace, path: str, watched: set[str]) -> list[str]:

@@ -46,7 +46,7 @@ def stale_instructions(workspace: Workspace, working: Snapshot) -> list["DocProb
     from coherence_git.features.docs import known
 
     docs = [file.path for file in files]
-    is_at_risk = any(_at_risk(workspace, files, path, ()) for path in working.edited()[:_MOST_EDITS])
+    is_at_risk = any(_at_risk(workspace, files, path) for path in working.edited()[:_MOST_EDITS])
     if is_at_risk and not is_too_large(workspace):
         problems = check_working_files(workspace, docs)
     else:
@@ -61,30 +61,37 @@ def is_instruction_file(path: str) -> bool:
     return _INSTRUCTIONS.search(path) is not None
 
 
-def at_risk(workspace: Workspace, path: str, gone_elsewhere: Collection[str]) -> list[str]:
-    """The instructions that the uncommitted state of this file may have put out of date.
+def at_risk(workspace: Workspace, path: str, names: Collection[str], docs: Collection[str]) -> list[str]:
+    """The docs that the uncommitted state of this file may have put out of date.
 
-    `gone_elsewhere` are names that other edits have taken away, which this file may have been the last to use.
+    `docs` spell out some of the `names`, which the file has lost or set anew. Any that are no instructions are at risk.
     """
-    return _at_risk(workspace, _instruction_files(workspace), path, gone_elsewhere)
+    files = _instruction_files(workspace)
+    unknown = set(docs).difference(file.path for file in files)
+    return sorted(unknown.union(_at_risk(workspace, files, path, names, docs)))
 
 
 def _at_risk(
-    workspace: Workspace, files: Sequence[InstructionFile], path: str, gone_elsewhere: Collection[str]
+    workspace: Workspace,
+    files: Sequence[InstructionFile],
+    path: str,
+    names: Collection[str] = (),
+    docs: Collection[str] = (),
 ) -> list[str]:
     if not files:
         return []
     working = workspace.working_files()
     # Fewer is enough, since a name may live on in a comment, or in a call that was missed.
     lost = set(map(bytes.decode, keys_in(workspace.view.snapshot, path) - keys_in(working, path)))
+    concerned = [file for file in files if file.path in docs or not lost.isdisjoint(file.names)]
     if working.size(path) is None:
         lost_files = set(map(bytes.decode, keys_of(path)))
-        return [file.path for file in files if lost.intersection(file.names) or lost_files.intersection(file.files)]
+        return [file.path for file in files if file in concerned or not lost_files.isdisjoint(file.files)]
+    lost.update(map(bytes.decode, keys_of(" ".join(names))))
     itself = {path for file in files if file.path == path and working.blob_id(path) != file.blob}
     subjects = [
         (file.path, *fields)
-        for file in files
-        if not lost.isdisjoint(file.names)
+        for file in concerned
         for keys, *fields in _references(workspace, file)
         if not lost.isdisjoint(keys.split())
     ]
@@ -93,7 +100,7 @@ def _at_risk(
     from coherence_git.features.docs.model import Subject
     from coherence_git.features.docs.one_file import taken_from
 
-    taken = taken_from(workspace, path, list(map(Subject._make, subjects)), gone_elsewhere)
+    taken = taken_from(workspace, path, list(map(Subject._make, subjects)), names)
     return sorted(itself.union(subject.doc for subject in taken))
 
 

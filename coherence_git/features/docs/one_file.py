@@ -14,9 +14,9 @@ from coherence_git.git.timeline import Timeline, TimelineStep, edited, unsaved_e
 
 
 def taken_from(
-    workspace: Workspace, path: str, subjects: Collection[Subject], gone_elsewhere: Collection[str]
+    workspace: Workspace, path: str, subjects: Collection[Subject], watched: Collection[str]
 ) -> Iterator[Subject]:
-    """Those that HEAD's version provides and the working one lacks. For a name in `gone_elsewhere`, a use is enough."""
+    """Those that HEAD's version provides and the working one lacks. For a `watched` name, a use is enough."""
     needed = {path, *(subject.doc for subject in subjects)}
     committed = {each: blob for each in needed if (blob := workspace.view.snapshot.blob_id(each))}
     archive = archive_with_edits(workspace, committed, [path])
@@ -25,7 +25,7 @@ def taken_from(
         resolver, here = RESOLVERS[subject.form], CodeSite("path", path)
         if resolver.is_at(subject, after, here) or not resolver.is_at(subject, before, here):
             continue
-        if not resolver.reads_old_code or subject.name in gone_elsewhere or resolver.find(subject, before):
+        if not resolver.reads_old_code or subject.name in watched or resolver.find(subject, before):
             yield subject
 
 

@@ -379,10 +379,12 @@ def test_an_agent_is_told_when_a_renamed_name_leaves_its_last_caller(shop):
 
 def test_what_an_agent_is_told_of_each_kind_of_edit(shop, monkeypatch):
     instructions = "Call `fetch_one()` and `drop_table()`. Run `src/main.py`.\n\nSee [the old page](gone.md).\n"
+    instructions += "`MAX_TRIES` is 3. Mind `MAX_ROWS`.\n"
     files = {
         "AGENTS.md": instructions,
         "db.py": CODE,
         "use.py": "db.fetch_one(1)\ndb.fetch_one(2)\n",
+        "limits.py": "MAX_ROWS = 5\nMAX_TRIES = 3\n",
         "app/src/main.py": "start()\n",
     }
     shop.commit(files | {"README.md": "# Shop\n"})
@@ -397,8 +399,10 @@ def test_what_an_agent_is_told_of_each_kind_of_edit(shop, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(CHECK_OF_AN_EDIT, lambda *_: pytest.fail("it was checked"))
         assert edit("use.py", "db.fetch_one(1)\n") == edit("use.py", "") == []
+        assert edit("limits.py", "MAX_ROWS = 6\nMAX_TRIES = 3\n") == []
+    assert edit("limits.py", "MAX_ROWS = 5\nMAX_TRIES = 4\n") == ["- AGENTS.md:4: `MAX_TRIES` is now 4, not 3"]
     assert edit("app/src/main.py", None) == ["- AGENTS.md:1: `app/src/main.py` was removed"]
-    assert edit("AGENTS.md", instructions + "Or [this](new.md).\n") == ["- AGENTS.md:4: `new.md` does not exist"]
+    assert edit("AGENTS.md", instructions + "Or [this](new.md).\n") == ["- AGENTS.md:5: `new.md` does not exist"]
     assert edit("db.py", "") == ["- AGENTS.md:1: `drop_table` was removed from db.py"]
     shop.commit({".coherence.yaml": "docs:\n  exclude: [AGENTS.md]\n"})
     assert edit("db.py", "") == []
