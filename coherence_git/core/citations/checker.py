@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coherence_git import __version__
+from coherence_git.core.citations.kept_blobs import KeptBlobs
 from coherence_git.core.citations.pin import Pin, join_citation, text_digest
 from coherence_git.core.citations.places import Lines
 from coherence_git.core.citations.tracking.model import Location, State, split_lines
@@ -77,6 +78,7 @@ class CitationChecker:
         self._index = view.store.index
         self._is_worktree = isinstance(self.snapshot, WorktreeSnapshot)
         self._blobs: dict[str, str | None] = {}
+        self.kept = KeptBlobs()
         self.paths_of_interest: Collection[str] = ()
         """Where a claim's check fails in several files, one of these is named."""
 
@@ -178,7 +180,7 @@ class CitationChecker:
         if remaining:
             from coherence_git.core.citations.tracking.tracker import Tracker
 
-            tracked = Tracker(self._repo).locate([pin.region for pin in remaining], self.snapshot)
+            tracked = Tracker(self._repo, self.kept).locate([pin.region for pin in remaining], self.snapshot)
             located |= zip(remaining, tracked, strict=True)
             self._remember({pin: located[pin] for pin in remaining})
         return located

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from coherence_git.core.citations.checker import CitationStatus
+from coherence_git.core.citations.kept_blobs import KeptBlobs
 from coherence_git.core.findings.model import Use
 from coherence_git.core.verdicts.definitions import judge_definition, judge_stored_value
+from coherence_git.core.verdicts.file_edit import edit_between
 from coherence_git.core.verdicts.files import SourceFiles
 from coherence_git.core.verdicts.inert import is_only_reformatted
 from coherence_git.core.verdicts.inside import judge_edit
@@ -23,8 +25,8 @@ from coherence_git.syntax.source import Source
 class ClaimComparison:
     """Judges claims by the files of one snapshot."""
 
-    def __init__(self, store: Store, snapshot: Snapshot) -> None:
-        self.files = SourceFiles(store, snapshot)
+    def __init__(self, store: Store, snapshot: Snapshot, kept: KeptBlobs) -> None:
+        self.files = SourceFiles(store, snapshot, kept)
         self.is_provisional = False
         """Whether the last verdict rested on more than the files that its claim names, or lacked a blob."""
 
@@ -93,6 +95,8 @@ class ClaimComparison:
 
     def _is_imported_anew(self, name: str, citation: CitationStatus) -> bool:
         if self.files.blob_id(citation.path or "") == citation.pin.blob:
+            return False
+        if not edit_between(*self.files.versions(citation)).may_import_anew(name):
             return False
         before, after = (
             {each.module for each in source.imports if each.name == name} for source in self.files.versions(citation)

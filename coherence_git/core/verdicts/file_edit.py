@@ -22,6 +22,7 @@ _COMMENT_LINE = re.compile(r"\s*(?://|# (?! *define)|(?:\* |/\*)(?!.*\*/\s*\S|.*
 _DEFINING = re.compile(r"\b(?:def|fun|func|function|val|var)\b[^=]*$|[\w>\]?] +I[A-Z]\w*(?:<.*>)?\.$")
 _BEFORE_A_CLASS = ("class ", "interface ", "record ")
 _ONLY_WORDS = re.compile(r"[ \t]*(?:[a-z]+ ){0,4}@?(?:class|interface|record) ")
+_ONE_LINE_IMPORTS = ("Java", "Kotlin")
 _HEREDOC = re.compile(r"<<[<~-]? ?[\"'\\]?[A-Za-z_]")
 # Beyond these, parsing is quicker.
 _MAX_PARAGRAPHS = 20
@@ -74,6 +75,10 @@ class FileEdit:
     @cached_property
     def added_lines(self) -> set[str]:
         return {line for line, more in self._surplus.items() if more > 0}
+
+    def may_import_anew(self, name: str) -> bool:
+        """Whether the name may come from another module now. In most languages that need not be on the name's line."""
+        return self.language not in _ONE_LINE_IMPORTS or name in self._differing_text
 
     def may_redefine(self, name: str) -> bool:
         """Whether a constant or function of this name may have been edited, added or removed.

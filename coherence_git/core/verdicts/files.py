@@ -3,13 +3,14 @@
 from functools import cached_property
 
 from coherence_git.core.citations.checker import CitationStatus
+from coherence_git.core.citations.kept_blobs import KeptBlobs
 from coherence_git.core.citations.pin import Pin
 from coherence_git.core.citations.tracking.line_numbers import Numbering
 from coherence_git.core.verdicts.passage import Passage
 from coherence_git.git.filters import Filters
 from coherence_git.git.objects import Unreadable
-from coherence_git.git.published import Content, Contents, read_published
-from coherence_git.git.snapshot import Snapshot
+from coherence_git.git.published import Content, Contents, is_ciphertext, read_published
+from coherence_git.git.snapshot import CommitSnapshot, Snapshot
 from coherence_git.store.store import Store
 from coherence_git.syntax.source import Source
 
@@ -17,7 +18,8 @@ from coherence_git.syntax.source import Source
 class SourceFiles:
     """The files of a snapshot as git would publish them, and earlier versions by their blobs."""
 
-    def __init__(self, store: Store, snapshot: Snapshot) -> None:
+    def __init__(self, store: Store, snapshot: Snapshot, kept: KeptBlobs | None = None) -> None:
+        self._kept = kept or KeptBlobs()
         self.snapshot = snapshot
         self._store = store
         self._blobs: dict[str, str | None] = {}
@@ -43,6 +45,8 @@ class SourceFiles:
 
     def data(self, path: str) -> bytes | None:
         """None for a file that is missing, cannot be read here, or is published only as ciphertext."""
+        if isinstance(self.snapshot, CommitSnapshot) and (kept := self._kept.get(self.blob_id(path))):
+            return None if is_ciphertext(kept) else kept
         content = self._content(path)
         return content.published if content and not content.is_encrypted else None
 
@@ -51,7 +55,8 @@ class SourceFiles:
 
     def earlier(self, path: str, blob: str | None) -> Source:
         """Empty when this clone lacks the blob."""
-        return self._store.syntax.source_of_blob(path, blob, lambda: read_published(self._store.repo, blob or ""))
+        store, kept = self._store, self._kept.get(blob)
+        return store.syntax.source_of_blob(path, blob, lambda: kept or read_published(store.repo, blob or ""))
 
     def versions(self, citation: CitationStatus) -> tuple[Source, Source]:
         """The file that was cited, and the one where that text is now."""

@@ -50,7 +50,7 @@ class Judge:
     def _comparison(self) -> "ClaimComparison":
         from coherence_git.core.verdicts.comparison import ClaimComparison
 
-        return ClaimComparison(self._checker.view.store, self._checker.snapshot)
+        return ClaimComparison(self._checker.view.store, self._checker.snapshot, self._checker.kept)
 
     def verdicts(self, claims: Sequence[CitedClaim]) -> list[Judgement]:
         judgements = [HOLDS] * len(claims)

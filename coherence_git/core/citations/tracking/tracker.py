@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from coherence_git.core.citations.kept_blobs import KeptBlobs
 from coherence_git.core.citations.tracking.comparison import Comparison, Match
 from coherence_git.core.citations.tracking.line_numbers import Numbering
 from coherence_git.core.citations.tracking.model import MIN_SETTLED_SHARE, Location, Region, same_text, split_lines
@@ -43,8 +44,9 @@ def region_at(repo: Repository, commit: str, path: str, lines: tuple[int, int] |
 
 
 class Tracker:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, kept: KeptBlobs | None = None) -> None:
         self._repo = repo
+        self._kept = kept
 
     def locate(self, regions: Sequence[Region], target: Snapshot, *, in_own_files: bool = False) -> list[Location]:
         """A location for each region, in order. Each pair of versions is aligned once.
@@ -54,7 +56,9 @@ class Tracker:
         """
         # A quick command starts no process to read git's configuration, unless it has a reason to.
         reads_config = not self._repo.quick or any(region.filtered for region in regions)
-        versions = Versions(self._repo, target, Filters(self._repo, reads_config=reads_config))
+        versions = Versions(
+            self._repo, target, Filters(self._repo, reads_config=reads_config), self._kept or KeptBlobs()
+        )
         versions.contents.expect(region.path for region in regions)
         # The old version of each file is sized and read, and the new one is read.
         self._repo.objects.expect_reads(3 * len({region.path for region in regions}))

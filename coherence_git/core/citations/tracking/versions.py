@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from coherence_git.core.citations.kept_blobs import KeptBlobs
 from coherence_git.core.citations.tracking.model import Region
 from coherence_git.core.citations.tracking.text import Text
 from coherence_git.git.filters import Filters
@@ -13,13 +14,12 @@ from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot
 
 KEPT_TEXTS = 64
-KEPT_BYTES = 16 * 1024 * 1024
 
 
 class Versions:
     """However many source commits there are, comparing their trees takes at most one git process."""
 
-    def __init__(self, repo: Repository, target: Snapshot, filters: Filters) -> None:
+    def __init__(self, repo: Repository, target: Snapshot, filters: Filters, kept: KeptBlobs) -> None:
         self._repo = repo
         self.target = target
         self.contents = Contents(repo, target, filters)
@@ -28,32 +28,27 @@ class Versions:
         self.old_text = lru_cache(maxsize=KEPT_TEXTS)(self._read_old)
         self.new_text = lru_cache(maxsize=KEPT_TEXTS)(self._read_new)
         self._roots: dict[str | None, str | None] = {None: None}
-        self._kept: dict[str, bytes] = {}
-        self._room = KEPT_BYTES
+        self._kept = kept
         self._old_blobs: dict[tuple[str | None, str], str | None] = {}
 
     def _read_old(self, blob: str) -> Text | None:
-        data = read_published(self._repo, blob)
+        data = self._kept.get(blob) or read_published(self._repo, blob)
+        self._kept.keep(blob, data)
         return None if data is None else Text.from_bytes(data)
 
     def _read_new(self, path: str) -> Text:
-        if path in self._kept:
-            return Text.from_bytes(self._kept[path])
+        if isinstance(self.target, CommitSnapshot) and (data := self._kept.get(self.target.blob_id(path))):
+            return Text.from_bytes(data)
         content = self.contents.get(path)
-        return Text.from_bytes(self._keep(path, content.readable if content else b""))
+        if content and isinstance(self.target, CommitSnapshot):
+            self._kept.keep(content.blob, content.published)
+        return Text.from_bytes(content.readable if content else b"")
 
     def searchable(self, path: str, blob: str, limit: int) -> bytes:
         """As `Contents.searchable`."""
-        if path in self._kept:
-            return self._kept[path] if len(self._kept[path]) <= limit else b""
-        return self._keep(path, self.contents.searchable(path, blob, limit))
-
-    def _keep(self, path: str, data: bytes) -> bytes:
-        """A search reads again what was compared, and unpacking an object costs more than most comparisons."""
-        if data and len(data) <= self._room and isinstance(self.target, CommitSnapshot):
-            self._kept[path] = data
-            self._room -= len(data)
-        return data
+        if isinstance(self.target, CommitSnapshot) and (data := self._kept.get(blob)):
+            return data if len(data) <= limit else b""
+        return self.contents.searchable(path, blob, limit)
 
     def as_committed(self, region: Region) -> Region:
         """A region that names the working-tree form of a converted file, with the blob that this was made from."""
