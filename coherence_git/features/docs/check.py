@@ -68,6 +68,8 @@ def check_tree(
     baseline = parse_baseline(archive.read(now.blob(BASELINE_FILE)))
     unread = [doc for doc in docs if not now.is_readable(doc)]
     remarks = [f"Not read, being too large, not text or not in this clone: {listed(unread)}."] if unread else []
+    if named := [doc for doc in docs if doc in paths and pages[doc].is_passed_over]:
+        remarks.append(f"Not checked, since it reads as generated, as a plan or as a record: {listed(named)}.")
     return DocsReport(
         problems=[each for each in problems if each.key not in baseline],
         accepted=[each for each in problems if each.key in baseline],

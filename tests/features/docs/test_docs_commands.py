@@ -219,3 +219,12 @@ def test_a_dry_run_prints_a_patch_that_git_applies(shop):
 def test_a_doc_that_is_no_text_is_named_and_passed_over(shop):
     shop.commit({"a.md": b"\0\1\2\xff\0\0\0\x81", "empty.md": ""})
     assert shop.json("docs", "check")["remarks"] == ["Not read, being too large, not text or not in this clone: a.md."]
+
+
+def test_a_named_doc_that_is_passed_over_is_not_passed_over_in_silence(shop):
+    shop.commit({"made.md": "<!-- Generated file. DO NOT EDIT. -->\n\nSee [it](gone.md).\n"})
+
+    assert shop.json("docs", "check")["remarks"] == []
+    assert shop.json("docs", "check", "made.md")["remarks"] == [
+        "Not checked, since it reads as generated, as a plan or as a record: made.md."
+    ]

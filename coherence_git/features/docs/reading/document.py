@@ -69,10 +69,12 @@ class DocPage:
         self.text = text
         self._format = doc_format(path) or "markdown"
         self._found = Collector(path, text, project)
-        self._blocks = [] if quiet.is_generated(text) else read_document(text, self._format)
+        self.is_passed_over = quiet.is_generated(text)
+        """Whether the whole doc is generated, or tells of a plan or of the past."""
+        self._blocks = [] if self.is_passed_over else read_document(text, self._format)
         headings = [block for block in self._blocks if block.kind == "heading"]
         if (quiet.is_a_record(text) or quiet.is_a_plan(headings)) and not _ALWAYS_CURRENT.search(path):
-            self._blocks = []
+            self._blocks, self.is_passed_over = [], True
         about_the_past = {each.line for each in headings if quiet.is_past_heading(each)}
         about_the_repository = {each.line for each in headings if _ABOUT_THE_REPOSITORY.search(each.text)}
         for block in self._blocks:
