@@ -16,7 +16,7 @@ installed = $(VENV)/.installed-$(subst $(comma),-,$(1))
 .PHONY: test lint check-docs demo bench
 
 test: $(call installed,$(EXTRAS))
-	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST_FLAGS)
 
 lint: $(call installed,lint$(comma)mcp$(comma)semantic)
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import re
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.in_process.listener import listening
 from tests.prepared import prepared
 from tests.sandbox import Repo, numbered
 
@@ -18,6 +20,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _test_numbers = itertools.count()
+MEMORY = "/dev/shm"
+# The tool under test comes first. Git is next, since it is looked up for every process.
+PATH = os.pathsep.join((str(Path(sys.executable).parent), str(Path(shutil.which("git")).parent), os.environ["PATH"]))
 GIT_CONFIG = """\
 [user]
     name = Dev
@@ -34,12 +39,47 @@ GIT_CONFIG = """\
 """
 
 
+def pytest_addoption(parser):
+    parser.addoption("--real-processes", action="store_true", help="let the `in_process` fixture do nothing")
+
+
+def pytest_configure():
+    """Git and SQLite are much quicker in memory. A container's is often too small, or may not hold a hook."""
+    if "TMPDIR" not in os.environ and os.access(MEMORY, os.W_OK):
+        disk = os.statvfs(MEMORY)
+        if disk.f_bavail * disk.f_frsize > 2**30 and not disk.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+
+
+def pytest_collection_finish():
+    """The modules and the tests stay until the end, so the collector need not go through them again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture
+def own_folder(tmp_path_factory, request):
+    """All that one test writes. It is kept only if the test fails."""
+    # `mktemp` would list the other folders, and reuse the name of one that a detached worker may still write in.
+    folder = tmp_path_factory.getbasetemp() / f"{request.node.originalname[:30]}-{next(_test_numbers)}"
+    folder.mkdir()
+    failures = request.session.testsfailed
+    yield folder
+    if request.session.testsfailed == failures:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def tmp_path(own_folder):
+    (own_folder / "tmp").mkdir()
+    return own_folder / "tmp"
+
+
 @pytest.fixture(autouse=True)
-def sealed(tmp_path_factory, monkeypatch):
+def sealed(own_folder, monkeypatch):
     """No test sees the machine's git configuration, home, editor, pager or terminal."""
-    # `mktemp` would list every earlier test's folder.
-    home = tmp_path_factory.getbasetemp() / "homes" / str(next(_test_numbers))
-    home.mkdir(parents=True)
+    home = own_folder / "home"
+    home.mkdir()
     (home / ".gitconfig").write_text(GIT_CONFIG)
     for name in list(os.environ):
         if re.match("GIT_(?!SSL|EXEC_PATH)|XDG_|GITHUB_|CLAUDE|CODEX|CURSOR|(CI|VISUAL|EMAIL|NO_COLOR)$", name):
@@ -47,19 +87,35 @@ def sealed(tmp_path_factory, monkeypatch):
     variables = {
         "HOME": home,
         "GIT_CONFIG_NOSYSTEM": 1,
-        "GIT_CEILING_DIRECTORIES": tmp_path_factory.getbasetemp(),
+        "GIT_CEILING_DIRECTORIES": own_folder.parent,
         "GIT_TERMINAL_PROMPT": 0,
         "GIT_TEST_FSYNC": 0,
         "EDITOR": "false",
         "PAGER": "cat",
         "TZ": "UTC",
         "COLUMNS": 100,
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PATH": PATH,
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(home)
     return home
+
+
+@pytest.fixture(scope="session")
+def listener():
+    with listening() as variables:
+        yield variables
+
+
+@pytest.fixture
+def in_process(request, monkeypatch):
+    """When a program that `Repo` runs starts the tool, as a hook does, the command is a call in this process.
+
+    It is for tests of what a command does. Those of the process itself, such as its imports or signals, go without.
+    """
+    if not request.config.getoption("real_processes"):
+        monkeypatch.setattr(Repo, "environment", request.getfixturevalue("listener"))
 
 
 @prepared

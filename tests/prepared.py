@@ -1,11 +1,13 @@
 """Fixtures that are built once, and copied for each later test. Setting up a repository costs more than most tests."""
 
+# ruff: noqa: PTH101, PTH102, PTH123, PTH211 (making a Path takes longer than writing a small file)
+
 import functools
 import inspect
 import io
 import os
 import pickle
-import shutil
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,13 +16,20 @@ import pytest
 from tests.sandbox import Repo
 
 
+class _Entry(NamedTuple):
+    """A file with its bytes, a link with its target, or a folder."""
+
+    status: os.stat_result
+    content: bytes
+
+
 class _Copy(NamedTuple):
     """What one fixture did to a test's folder. Paths are from that folder."""
 
-    files: Path
     first_home: Path
     removed: list[str]
-    written: list[str]
+    """Those that it replaced too."""
+    written: dict[str, _Entry]
     values: bytes
     """What the fixture returned, and the attributes that it left on the repositories that it was given."""
 
@@ -57,13 +66,12 @@ def prepared(build):
             for repo, own in zip(repos, attributes, strict=True):
                 vars(repo).update(own)
         else:
-            result, files = build(*self, **arguments), home.parent / f"prepared-{len(_copies)}"
-            shutil.copytree(home, files, symlinks=True)
+            result = build(*self, **arguments)
             after = _listing(home)
-            removed = sorted(before.listing.keys() - after.keys(), reverse=True)
-            written = sorted(path for path, _ in after.items() - before.listing.items())
+            removed = sorted((path for path, _ in before.listing.items() - after.items()), reverse=True)
+            written = {path: _read(home / path) for path, _ in sorted(after.items() - before.listing.items())}
             values = _dumped((result, [vars(repo) for repo in repos]), home, repos)
-            _copies[steps] = _Copy(files, home, removed, written, values)
+            _copies[steps] = _Copy(home, removed, written, values)
         request.node.stash[_PROGRESS] = _Progress(steps, _listing(home))
         return result
 
@@ -73,19 +81,32 @@ def prepared(build):
     return pytest.fixture(fixture)
 
 
+def _read(path):
+    if path.is_symlink():
+        return _Entry(path.lstat(), os.fsencode(path.readlink()))
+    return _Entry(path.stat(), path.read_bytes() if path.is_file() else b"")
+
+
+def _write(path, status, content):
+    if stat.S_ISDIR(status.st_mode):
+        os.mkdir(path)
+    elif stat.S_ISLNK(status.st_mode):
+        os.symlink(content, path)
+    else:
+        with open(path, "xb") as file:
+            file.write(content)
+        os.chmod(path, status.st_mode)
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
 def _restore(copy, home):
     for path in copy.removed:
         (os.rmdir if path.endswith("/") else os.unlink)(f"{home}/{path}")
-    for path in copy.written:
-        source, target = f"{copy.files}/{path}", Path(f"{home}/{path}")
-        if path.endswith("/"):
-            target.mkdir()
-            continue
-        target.unlink(missing_ok=True)
-        shutil.copy2(source, target, follow_symlinks=False)
+    for path, (status, content) in copy.written.items():
         # Git names a remote here by its full path.
         if path.endswith(".git/config"):
-            target.write_text(target.read_text().replace(str(copy.first_home), str(home)))
+            content = content.replace(bytes(copy.first_home), bytes(home))
+        _write(f"{home}/{path}", status, content)
     # To git, a copied file may have been edited.
     for index in (path for path in copy.written if path.endswith("/.git/index")):
         Repo((home / index).parents[1]).git("update-index", "-q", "--refresh", check=False)

@@ -9,6 +9,7 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 from unittest import mock
 
 from coherence_git.cli.main import run
@@ -37,6 +38,9 @@ class Result:
 
 
 class Repo:
+    environment: ClassVar[dict[str, str]] = {}
+    """Variables that only the programs started here get."""
+
     def __init__(self, path):
         self.path = Path(path)
 
@@ -59,8 +63,10 @@ class Repo:
 
     def spawn(self, *command, stdin=None, env=None):
         """Any program, as a process of its own."""
+        added = self.environment | (env or {})
+        environment = {**os.environ, **added} if added else None
         done = subprocess.run(
-            command, cwd=self.path, input=_as_bytes(stdin or b""), env=os.environ | (env or {}), capture_output=True
+            command, cwd=self.path, input=_as_bytes(stdin or b""), env=environment, capture_output=True
         )
         return Result(done.returncode, done.stdout, os.fsdecode(done.stderr))
 
@@ -79,7 +85,13 @@ class Repo:
         self.write(files or {})
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message, *options, env=env)
-        return self.git("rev-parse", "HEAD")
+        return self._loose_head() or self.git("rev-parse", "HEAD")
+
+    def _loose_head(self):
+        """In most repositories, the branch that has just moved is a plain file."""
+        with contextlib.suppress(OSError):
+            branch = os.fsdecode((self.path / ".git/HEAD").read_bytes()).removeprefix("ref: ").strip()
+            return (self.path / ".git" / branch).read_text().strip()
 
     def run(self, *arguments, stdin=b"", code=0, folder=""):
         """`git coherence`, in this process. `code` is the exit code to insist on; None takes any."""

@@ -52,7 +52,7 @@ def test_a_logged_day_parts_the_history_and_an_undated_entry_dates_from_its_comm
     assert [one["status"] for one in verdicts(empty)] == ["applied", "not applied", "no occasion yet"]
 
 
-def test_an_approved_rule_on_messages_refuses_a_commit_until_it_is_retired(repo, sealed):
+def test_an_approved_rule_on_messages_refuses_a_commit_until_it_is_retired(repo, sealed, in_process):
     repo.git("config", "coherence.wait", "true")
     repo.git("config", "coherence.notify", f"cat > {sealed}/told")
     id = repo.json("learning", "add", "Name the ticket", "--require", r"T-\d+", "--messages")["id"]

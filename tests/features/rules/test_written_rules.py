@@ -145,7 +145,7 @@ def test_a_violation_is_a_warning_until_its_rule_is_approved(ruled):
     assert listed(ruled)[0]["status"] == "warning"
 
 
-def test_the_strict_hooks_refuse_only_what_breaks_an_approved_rule(ruled):
+def test_the_strict_hooks_refuse_only_what_breaks_an_approved_rule(ruled, in_process):
     ruled.git("config", "coherence.wait", "true")
     ruled.run("init", "--strict")
     ruled.commit({"old.py": "eval(0)\n"})

@@ -94,7 +94,7 @@ def test_only_records_signed_by_the_bases_signers_count(watched, tmp_path):
     assert watched.sentinel("preflight", f"{base}..HEAD")["allowed"]
 
 
-def test_a_trailer_is_checked_once_the_message_is_known(watched):
+def test_a_trailer_is_checked_once_the_message_is_known(watched, in_process):
     watched.sentinel("bind", "build-bot", "--preset", "coding-agent", "--trailer", "Agent")
     message = "Add\n\nAgent: yes\n"
     watched.commit(watched.work(2500), message)

@@ -10,6 +10,8 @@ from tests.features.sentinel.conftest import BOT, Watched
 from tests.prepared import prepared
 from tests.sandbox import numbered
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 AGENT = BOT | {"GIT_COMMITTER_NAME": "build-bot", "GIT_COMMITTER_EMAIL": "bot@example.com"}
 FIRST = "migrations/1.sql"
 ROWS = numbered(20)

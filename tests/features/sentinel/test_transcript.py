@@ -33,7 +33,7 @@ def output_of(repo, who, command):
     return repo.spawn("sh", "-c", f"exec 2>&1; {command}", env=identity).out
 
 
-def test_the_page_is_a_true_transcript(empty):
+def test_the_page_is_a_true_transcript(empty, in_process):
     repo = shop(empty)
     shown = "".join(re.findall(r"```console\n(.*?)```", PAGE.read_text(), re.DOTALL))
 

@@ -5,6 +5,8 @@ import pytest
 from tests.sandbox import numbered
 from tests.services.hooks.helpers import noted
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 LOW = "src/low.py"
 
 

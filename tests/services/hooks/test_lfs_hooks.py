@@ -9,7 +9,10 @@ from tests.prepared import prepared
 from tests.sandbox import Repo
 from tests.services.hooks.helpers import contents, init_spooling, script, spooled
 
-pytestmark = pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs on PATH")
+pytestmark = [
+    pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs on PATH"),
+    pytest.mark.usefixtures("in_process"),
+]
 
 SHARED = ("post-commit", "post-merge", "pre-push")
 

@@ -125,7 +125,7 @@ def test_the_documented_lefthook_settings_outlive_its_reinstall(project, old_git
     assert f"rewrite {old} {new}" in spooled(project)
 
 
-def test_the_shipped_pre_commit_hooks(repo):
+def test_the_shipped_pre_commit_hooks(repo, in_process):
     require("pre-commit")
     manifest = PROJECT / ".pre-commit-hooks.yaml"
     run(repo, "pre-commit", "validate-manifest", str(manifest))

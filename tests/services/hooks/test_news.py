@@ -62,7 +62,7 @@ def test_it_is_said_at_a_push_and_nothing_is_synced(hooked, limit, tmp_path):
     assert remote.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
 
 
-def test_with_wait_it_is_said_at_once_in_three_lines(hooked, limit):
+def test_with_wait_it_is_said_at_once_in_three_lines(hooked, limit, in_process):
     for line in range(2, 6):
         hooked.add_finding(f"net.py:{line}")
     hooked.git("config", "coherence.wait", "true")

@@ -6,6 +6,8 @@ from tests.prepared import prepared
 from tests.sandbox import numbered
 from tests.services.hooks.helpers import GROWN, drifted, noted, spooled
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def rebase(repo, todo, *arguments, check=True):
     """An interactive rebase, with a sed script for its list."""

@@ -12,6 +12,8 @@ from coherence_git.store.kinds import GuardRecord
 from tests.prepared import prepared
 from tests.services.hooks.helpers import script
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 TYPO = "voice:\n  mesages: true\n"
 OVER_2_MIB = (b"x = 1; " * 200 + b"\n") * 2000
 SCISSORS = "# ------------------------ >8 ------------------------"

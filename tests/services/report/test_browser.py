@@ -68,7 +68,7 @@ def prepared():
 
 
 @pytest.fixture
-def site(prepared, request, tmp_path):
+def site(prepared, request, tmp_path_factory):
     """One report for all the tests. The first makes it, since only a test has a sealed git."""
     if prepared.file is None:
         repo = Watched(request.getfixturevalue("repo").path)
@@ -76,8 +76,8 @@ def site(prepared, request, tmp_path):
         repo.run("update")
         with open_workspace(repo.path) as here:
             prepared.contents = gather(here)
-        (tmp_path / "report.html").write_text(render(prepared.contents))
-        prepared.file = tmp_path / "report.html"
+        prepared.file = tmp_path_factory.mktemp("site") / "report.html"
+        prepared.file.write_text(render(prepared.contents))
     return prepared
 
 

@@ -26,6 +26,8 @@ from tests.services.review.github import (
     run_action,
 )
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 @pytest.fixture
 def github(origin, monkeypatch):

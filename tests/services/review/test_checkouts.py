@@ -108,13 +108,13 @@ def gitlab_report(clone, name):
     return done.code, [issue["check_name"] for issue in report]
 
 
-def test_the_gitlab_jobs_make_both_of_the_reports_that_gitlab_compares(origin):
+def test_the_gitlab_jobs_make_both_of_the_reports_that_gitlab_compares(origin, in_process):
     assert gitlab_report(origin, "coherence-baseline") == (0, [])
     clone = origin.clone("ci", "--single-branch", "--branch=topic")
     assert gitlab_report(clone, "coherence-review") == (1, ["coherence/stale"])
 
 
-def test_the_gitlab_job_needs_no_data_branch(origin):
+def test_the_gitlab_job_needs_no_data_branch(origin, in_process):
     origin.git("branch", "-D", "coherence/data")
     assert gitlab_report(origin.clone("ci", "--single-branch", "--branch=topic"), "coherence-review") == (0, [])
 

@@ -19,7 +19,7 @@ def gitlab(before):
 
 
 @pytest.mark.parametrize(("job", "branch"), [(github, "main"), (github, "topic"), (gitlab, "topic")])
-def test_the_job_annotates_what_was_pushed_without_the_hooks(one, hub, job, branch):
+def test_the_job_annotates_what_was_pushed_without_the_hooks(one, hub, job, branch, in_process):
     colleague = hub.clone("colleague")
     before = hub.git("rev-parse", "main") if branch == "main" else "0" * 40
     grew = colleague.commit({"src/parser.py": numbered(300)})

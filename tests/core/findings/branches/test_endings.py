@@ -184,7 +184,7 @@ def test_a_backport_of_the_commit_that_it_was_written_on_brings_nothing(repo, th
 
 
 @pytest.mark.parametrize(("amended", "expected"), [(3, ["fresh"]), (6, [])])
-def test_it_follows_an_amend_that_keeps_a_change(project, amended, expected):
+def test_it_follows_an_amend_that_keeps_a_change(project, amended, expected, in_process):
     project.commit({"net.py": net(3)})
     project.git("config", "coherence.wait", "true")
     project.run("init")
