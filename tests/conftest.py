@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+# The tool reads through it once it is loaded, and that must not depend on which tests have run.
+import pygit2  # noqa: F401
 import pytest
 from hypothesis import HealthCheck, settings
 

@@ -43,7 +43,7 @@ def test_clones_that_both_ran_a_slot_show_one_run(repo):
     assert len(clone.json("schedule", "list")["jobs"][0]["runs"]) == 1
 
 
-def test_a_job_can_follow_activity_from_the_hook_when_that_is_enabled(repo):
+def test_a_job_can_follow_activity_from_the_hook_when_that_is_enabled(repo, in_process):
     repo.run("init")
     repo.git("config", "coherence.wait", "true")
     repo.run("schedule", "add", "busy", "--commits", "2")
