@@ -46,7 +46,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
-    """Git and SQLite are much quicker in memory. A container's is often too small, or may not hold a hook."""
+    gc.set_threshold(100_000)  # As the tool's own entry point does.
+    # Git and SQLite are much quicker in memory. A container's is often too small, or forbids running a hook from it.
     if "TMPDIR" not in os.environ and os.access(MEMORY, os.W_OK):
         disk = os.statvfs(MEMORY)
         if disk.f_bavail * disk.f_frsize > 2**30 and not disk.f_flag & os.ST_NOEXEC:
@@ -56,7 +57,6 @@ def pytest_configure():
 def pytest_collection_finish():
     """The modules and the tests stay until the end, so the collector need not go through them again and again."""
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @pytest.fixture

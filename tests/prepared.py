@@ -31,7 +31,7 @@ class _Copy(NamedTuple):
     """Those that it replaced too."""
     written: dict[str, _Entry]
     values: bytes
-    """What the fixture returned, and the attributes that it left on the repositories that it was given."""
+    """What the fixture returned, and the attributes that it left on each argument that is or has a `repo`."""
 
 
 class _Progress(NamedTuple):
@@ -55,7 +55,7 @@ def prepared(build):
     @functools.wraps(build)
     def fixture(*self, request, **arguments):
         home = request.getfixturevalue("tmp_path")
-        repos = [value for value in arguments.values() if isinstance(value, Repo)]
+        repos = [value for value in arguments.values() if isinstance(getattr(value, "repo", value), Repo)]
         before = request.node.stash.get(_PROGRESS, _Progress((), {}))
         if before.listing != _listing(home):
             return build(*self, **arguments)

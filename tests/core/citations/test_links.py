@@ -1,9 +1,8 @@
-import pytest
-
+from tests.prepared import prepared
 from tests.sandbox import Repo, numbered
 
 
-@pytest.fixture
+@prepared
 def api(repo, tmp_path):
     api = Repo.create(tmp_path / "api")
     api.commit({"routes.py": numbered(20, "route")})

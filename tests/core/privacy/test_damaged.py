@@ -9,6 +9,7 @@ from coherence_git.store.parser import parse_record
 from coherence_git.store.record import in_causal_order
 from tests.features.checkpoints.samples import CHECKPOINT
 from tests.features.conduct.samples import GUIDE
+from tests.prepared import prepared
 from tests.services.sync.branches import DATA, commit_files, record_file, records
 
 DAMAGED = [
@@ -50,12 +51,9 @@ def replace_bodies(repo, body):
     return {record.id for record in old}
 
 
-@pytest.mark.parametrize(
-    "body",
-    ["", "\0\x1b[2J\r\ufeff", "---\n: [\n---\n## Problem\n```", "---\n- a\n---\n" + "> " * 3000 + "\n" + "#" * 9],
-    ids=["empty", "control", "bad-yaml", "nested"],
-)
-def test_no_reader_chokes_on_a_body(repo, tmp_path, body):
+@prepared
+def filled(repo):
+    """The store gets records of many kinds."""
     repo.commit({"voice.md": GUIDE, "post.md": "We automate it.\n"})
     repo.run("source", "add", "-", stdin="We decided to ship.\n")
     repo.run("source", "add", "-", stdin=b"\x89PNG\0")
@@ -67,6 +65,13 @@ def test_no_reader_chokes_on_a_body(repo, tmp_path, body):
     repo.run("checkpoint", "fork", "chk-login", "side")
     repo.run("checkpoint", "archive", "side", "--outcome", "Done", "--force")
 
+
+@pytest.mark.parametrize(
+    "body",
+    ["", "\0\x1b[2J\r\ufeff", "---\n: [\n---\n## Problem\n```", "---\n- a\n---\n" + "> " * 3000 + "\n" + "#" * 9],
+    ids=["empty", "control", "bad-yaml", "nested"],
+)
+def test_no_reader_chokes_on_a_body(repo, filled, tmp_path, body):
     ids = replace_bodies(repo, body)
 
     for id in ids:

@@ -8,7 +8,7 @@ import pytest
 from tests.prepared import prepared
 
 
-@pytest.fixture
+@prepared
 def alarms(project):
     """Three alarms from two commits, after a commit that edits the same lines to no effect; and a touched finding."""
     ids = [

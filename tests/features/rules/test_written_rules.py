@@ -245,6 +245,13 @@ def test_removing_a_rule_sets_nothing_aside_for_a_sibling_of_like_wording(repo):
     assert "its rule is gone" in repo.run("rule", "list").out
 
 
+@prepared
+def ignored_rules(ruled):
+    """A file of rules that git ignores."""
+    ruled.write({".gitignore": "CLAUDE.local.md\n", "CLAUDE.local.md": "No `exec()`.\n"})
+    ruled.run("update")
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
@@ -260,9 +267,7 @@ def test_removing_a_rule_sets_nothing_aside_for_a_sibling_of_like_wording(repo):
         (["list", "README.md"], "no rules are read from README.md"),
     ],
 )
-def test_bad_input_is_refused_and_nothing_is_written(ruled, arguments, complaint):
-    ruled.write({".gitignore": "CLAUDE.local.md\n", "CLAUDE.local.md": "No `exec()`.\n"})
-    ruled.run("update")
+def test_bad_input_is_refused_and_nothing_is_written(ruled, ignored_rules, arguments, complaint):
     tip = ruled.data_tip
 
     assert complaint in ruled.run("rule", *arguments, code=2).err

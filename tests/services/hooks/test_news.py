@@ -1,6 +1,5 @@
 """A commit that breaks something is heard of: briefly, once, at the next commit or push."""
 
-import pytest
 
 from tests.prepared import prepared
 from tests.sandbox import Repo
@@ -33,7 +32,7 @@ def hooked(spooling):
     return spooling
 
 
-@pytest.fixture
+@prepared
 def limit(hooked):
     commit_and_wait(hooked, limits(3, 5) | RULES)
     return hooked.add_finding("net.py:1", summary="Three tries", claim="The limit is LIMIT_0")

@@ -57,7 +57,7 @@ def test_reftable(tmp_path, new_git, object_format):
     assert_the_flow_works(spool_up(repo))
 
 
-def test_a_linked_worktree_shares_the_store(hooked, tmp_path):
+def test_a_linked_worktree_shares_the_store(hooked, tmp_path, in_process):
     hooked.git("worktree", "add", "-q", "-b", "topic", str(tmp_path / "linked"))
     assert_the_flow_works(Repo(tmp_path / "linked"))
     assert hooked.json("status")["findings"] == 1

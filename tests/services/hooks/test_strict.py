@@ -1,6 +1,7 @@
 """A strict hook judges what git will commit, and no accident opens it."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -197,18 +198,20 @@ COMMITS = [
 
 
 @pytest.mark.parametrize("git", ["default git", "new git"])
-def test_the_message_that_is_judged_is_the_one_that_git_commits(project, tmp_path, request, git):
+def test_the_message_that_is_judged_is_the_one_that_git_commits(project, tmp_path, request, listener, monkeypatch, git):
     if git == "new git":
         request.getfixturevalue("new_git")
-    program = f"""\
-from {final_message.__module__} import final_message
-from {Repository.__module__} import Repository
-open(".git/judged", "w").write(final_message(Repository.discover(), open(".git/COMMIT_EDITMSG", "rb").read()))
-"""
-    script(project.path / ".git/hooks/commit-msg", f"#!{sys.executable}\n{program}")
+    judged = []
+
+    def judge(arguments):
+        judged.append(final_message(Repository.discover(), Path(arguments[0]).read_bytes()))
+        return 0
+
+    monkeypatch.setattr("tests.in_process.listener.run", judge)
+    script(project.path / ".git/hooks/commit-msg", '#!/bin/sh\nexec git-coherence "$1"\n')
     cases = [(*case, editor(tmp_path, MESSAGE)) for case in COMMITS] + [("", ["--amend"], {"GIT_EDITOR": ":"})]
     for number, (setting, options, environment) in enumerate(cases):
         stage(project, {"a.txt": f"{number}\n"})
-        project.git("-c", setting or "some.setting=1", "commit", *options, env=environment)
+        project.git("-c", setting or "some.setting=1", "commit", *options, env=environment | listener)
         committed = project.git("stripspace", stdin=project.git("log", "-1", "--format=%B")).strip()
-        assert (setting, options, (project.path / ".git/judged").read_text()) == (setting, options, committed)
+        assert (setting, options, judged.pop()) == (setting, options, committed)

@@ -67,10 +67,15 @@ def test_it_is_held_and_said_while_the_rest_converges(two, keeper, hub):
     keeper.run("doctor")
 
 
-@pytest.mark.parametrize("way", ["push", "push by url", "checkout", "merge", "rebase", "squash", "pruned squash"])
-def test_it_goes_out_once_its_commit_does(keeper, hub, way):
+@prepared
+def held(keeper):
+    """Main has moved on, and is synced."""
     keeper.commit({"README.md": "# Later\n"})
     keeper.run("sync")
+
+
+@pytest.mark.parametrize("way", ["push", "push by url", "checkout", "merge", "rebase", "squash", "pruned squash"])
+def test_it_goes_out_once_its_commit_does(keeper, held, hub, way):
     assert is_secret(hub)
     if way.startswith("push"):
         keeper.git("push", "-q", "origin" if way == "push" else str(hub.path), "private")

@@ -2,6 +2,7 @@ import pytest
 
 from coherence_git.git import transport
 from coherence_git.util.processes import file_lock
+from tests.prepared import prepared
 from tests.sandbox import Repo, numbered
 from tests.services.sync.branches import DATA, NOTES, ask, commit_files, records, script, subjects, tips
 
@@ -71,13 +72,19 @@ def test_a_lost_race_is_retried_and_writers_are_not_kept_waiting(one, two, hub, 
     assert {winner, loser, *meanwhile} <= {line["id"] for line in hub.note("main")}
 
 
-@pytest.mark.parametrize("options", [("--depth=1",), ("--single-branch",), ("--depth=1", "--no-single-branch")])
-@pytest.mark.parametrize("init_first", [False, True])
-def test_narrow_clones_and_branches_with_no_common_root(one, hub, options, init_first):
+@prepared
+def theirs(one):
+    """A question that is synced, on a pushed second commit."""
     one.commit({"notes.txt": "More\n"})
     one.git("push", "-q")
-    theirs = ask(one, "What was here first?")
+    question = ask(one, "What was here first?")
     one.run("sync")
+    return question
+
+
+@pytest.mark.parametrize("options", [("--depth=1",), ("--single-branch",), ("--depth=1", "--no-single-branch")])
+@pytest.mark.parametrize("init_first", [False, True])
+def test_narrow_clones_and_branches_with_no_common_root(hub, theirs, options, init_first):
     clone = hub.clone("narrow", *options)
     if not init_first:
         clone.run("sync")
@@ -99,13 +106,19 @@ def test_a_shallow_clone_can_start_a_new_remote(one, hub, tmp_path):
     assert records(private, "refs/coherence/data") == records(hub)
 
 
-@pytest.mark.parametrize(("command", "omitted"), [("sync", "blob:none"), ("sync", "tree:0"), ("init", "blob:none")])
-def test_a_partial_clone_fetches_the_records_in_one_go(one, hub, tmp_path, command, omitted):
+@prepared
+def filtering_hub(one, hub):
+    """It has nine questions, and serves partial clones."""
     for number in range(8):
         ask(one, f"What about case {number}?")
     one.run("sync")
     hub.git("config", "uploadpack.allowFilter", "true")
-    clone = hub.clone("partial", f"--filter={omitted}")
+    return hub
+
+
+@pytest.mark.parametrize(("command", "omitted"), [("sync", "blob:none"), ("sync", "tree:0"), ("init", "blob:none")])
+def test_a_partial_clone_fetches_the_records_in_one_go(filtering_hub, tmp_path, command, omitted):
+    clone = filtering_hub.clone("partial", f"--filter={omitted}")
     log = tmp_path / "connections"
     counter = script(tmp_path / "upload-pack", f'echo >>{log}; exec git upload-pack "$@"')
     clone.git("config", "remote.origin.uploadpack", str(counter))
