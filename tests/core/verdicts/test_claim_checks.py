@@ -163,3 +163,16 @@ def test_a_choice_by_commit_does_not_weaken_a_check(project):
     commit = project.edit("= 3", "= 5")
     result = project.repo.json("finding", "confirm", "--commit", commit, "--reason", "Fine")
     assert (result["ids"], "its check fails" in result["passed_over"][0], project.in_doubt()) == ([], True, {id})
+
+
+def test_the_listing_counts_as_the_json_does_where_no_cited_file_changed(project):
+    repo = project.repo
+    repo.commit({"limits.py": "MAX_PAGES = 5\n", "pager.py": "from limits import MAX_PAGES\n\nlast = MAX_PAGES\n"})
+    project.claim(SQLITE, "net.py:1")
+    project.claim("The last page is MAX_PAGES", "pager.py:3")
+    project.claim("Pages are printed", "ui.py:2")
+    repo.run("finding", "retract", project.claim("Pages are shown", "ui.py:1"), "--reason", "Wrong")
+    repo.commit({"cache.py": "import sqlite3\n", "limits.py": "MAX_PAGES = 6\n"})
+
+    assert repo.json("check", code=1)["verdicts"] == {"holds": 1, "touched": 0, "unknown": 0, "suspect": 1, "broken": 1}
+    assert "3 findings: 1 holds, 1 suspect, 1 broken." in repo.run("check", code=1).out
