@@ -11,6 +11,7 @@ from coherence_git.git.process import Git, GitError, encode
 
 # fast-import needs a branch to build on. Resetting it at the end keeps the ref from ever being written.
 _SCRATCH_REF = b"refs/coherence/import"
+_BAD_USAGE = 129
 # Records hardly shrink at a higher level of compression.
 _IMPORT = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
 # Git sets up zlib for each object. Without this, glibc hands that memory back to the kernel each time.
@@ -40,12 +41,16 @@ class PlumbingObjects(ObjectStore):
                 self._reader = self._git.start("cat-file", "--batch-command", stderr=subprocess.DEVNULL)
             requests, replies = self._reader.stdin, self._reader.stdout
             assert requests and replies
-            requests.write(f"{command} {oid}\n".encode())
-            requests.flush()
+            with suppress(BrokenPipeError):
+                requests.write(f"{command} {oid}\n".encode())
+                requests.flush()
             header = replies.readline().split()
             if not header:
                 # Git dies, rather than answering "missing", when a promised object cannot be fetched.
+                status = self._reader.wait()
                 self.close()
+                if status == _BAD_USAGE:
+                    self._git.require_supported()
             if len(header) != 3:
                 return None
             size = int(header[2])

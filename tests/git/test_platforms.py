@@ -18,9 +18,9 @@ from tests.services.hooks.helpers import script
 
 @pytest.fixture
 def git_2_34(tmp_path, monkeypatch):
-    """It has no `worktree list -z`."""
+    """It has no `worktree list -z`, and no `cat-file --batch-command`."""
     refusal = 'echo "error: unknown switch \\`z\'" >&2; exit 129'
-    cases = f'*" version") echo "git version 2.34.1" ;; *" worktree list "*) {refusal} ;;'
+    cases = f'*" version") echo "git version 2.34.1" ;; *" worktree list "* | *--batch-command) {refusal} ;;'
     script(tmp_path / "bin/git", f'#!/bin/sh\ncase " $*" in {cases} *) exec {shutil.which("git")} "$@" ;; esac\n')
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
 

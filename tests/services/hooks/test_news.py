@@ -1,6 +1,5 @@
 """A commit that breaks something is heard of: briefly, once, at the next commit or push."""
 
-
 from tests.prepared import prepared
 from tests.sandbox import Repo
 
