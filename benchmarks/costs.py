@@ -35,7 +35,12 @@ def drop_index(clone):
 
 
 def wipe(clone):
+    """Where the clone borrows the source's objects, its packs are the store's. Left there, they slow the next run."""
     clone.git("coherence", "uninstall", "--purge")
+    objects = clone.path / ".git/objects"
+    if (objects / "info/alternates").exists():
+        for file in objects.glob("pack/*"):
+            file.unlink()
 
 
 def commit(fixtures, sizes):
