@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import cache, cached_property
@@ -128,9 +129,10 @@ def _value(answer: str) -> str | None:
 
 def _names_a_conversion(file: Path) -> bool:
     try:
-        if file.is_symlink():
+        mode = file.lstat().st_mode
+        if stat.S_ISLNK(mode):
             # Git decides whether to follow it.
             return True
-        return file.is_file() and re.search(_NAMES_AN_ATTRIBUTE, file.read_bytes()) is not None
+        return stat.S_ISREG(mode) and re.search(_NAMES_AN_ATTRIBUTE, file.read_bytes()) is not None
     except (OSError, ValueError):
         return False

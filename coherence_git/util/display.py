@@ -8,6 +8,7 @@ from datetime import datetime
 # These patterns are compiled on first use, which most commands never reach.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _MARKDOWN_PUNCTUATION = r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]"
+_MAY_BE_MARKUP = r"[&<>@\\`*\[\]|~$_]|^[#+=\d-]"
 _CODE_SPAN = r"(?<![`\\])`([^`]+)`(?!`)"
 _LOG_COMMAND_MARK = r"#(?=#(?:vso|teamcity)?\[)"
 _LOG_COMMAND_LINE = r"(?m)^[^\S\n]*:(?=:.*::)"
@@ -48,7 +49,8 @@ def without_bold(markdown: str) -> str:
 
 def markdown_text(text: str, width: int | None = None) -> str:
     """One line that Markdown shows as typed, but for its code spans: no HTML, link, table cell or @-mention."""
-    parts = re.split(_CODE_SPAN, one_line(text, width))
+    line = one_line(text, width)
+    parts = re.split(_CODE_SPAN, line) if "`" in line else [line]
     return "".join(
         _markdown_span(part) if position % 2 else _markdown_prose(part) for position, part in enumerate(parts)
     )
@@ -60,6 +62,8 @@ def _markdown_span(code: str) -> str:
 
 
 def _markdown_prose(text: str) -> str:
+    if not re.search(_MAY_BE_MARKUP, text):
+        return text
     inert = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@\u200b")
     return re.sub(_MARKDOWN_PUNCTUATION, r"\\\g<0>", inert)
 
