@@ -85,13 +85,15 @@ class Repo:
         self.write(files or {})
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message, *options, env=env)
-        return self._loose_head() or self.git("rev-parse", "HEAD")
+        return self.head
 
-    def _loose_head(self):
-        """In most repositories, the branch that has just moved is a plain file."""
+    @property
+    def head(self):
+        """The commit's id. In most repositories the branch is a plain file, which spares a process."""
         with contextlib.suppress(OSError):
             branch = os.fsdecode((self.path / ".git/HEAD").read_bytes()).removeprefix("ref: ").strip()
             return (self.path / ".git" / branch).read_text().strip()
+        return self.git("rev-parse", "HEAD")
 
     def run(self, *arguments, stdin=b"", code=0, folder=""):
         """`git coherence`, in this process. `code` is the exit code to insist on; None takes any."""

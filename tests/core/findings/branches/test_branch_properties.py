@@ -39,7 +39,7 @@ class Clone:
 
     @property
     def head(self):
-        return self.repo.git("rev-parse", "HEAD")
+        return self.repo.head
 
     @property
     def values(self):
