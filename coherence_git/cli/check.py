@@ -121,6 +121,7 @@ def _check_all(view: StoreView, files: Snapshot, ids: Sequence[str]) -> _Results
                 results.notable.append(checked)
         return results
 
+    CitationChecker(view, files).expect_files(len(ids))
     parts = in_parallel(view.store, check_share, shares_of_findings(view.store, ids))
     notable = {checked.finding.id: checked for part in parts for checked in part.notable}
     undisturbed = {id: shown for part in parts for id, shown in part.undisturbed.items()}

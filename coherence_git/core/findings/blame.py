@@ -33,7 +33,12 @@ def past_of(view: StoreView, results: Sequence[CheckedFinding]) -> Past | None:
     """The history that `blame` and `explain` read for these findings, so that they can share it."""
     pins = [each.pin for checked in results for each in checked.citations if each.pin.kind == "file"]
     paths = {path for checked in results for path in files_behind(checked)}
-    return Past.since_pinned(view.store.repo, view.commit, paths, pins, merges=False) if view.commit and pins else None
+    if not (view.commit and pins):
+        return None
+    since, *others = {pin.commit for pin in pins}
+    if since and not others and view.is_ancestor(since):
+        return Past(view.store.repo, view.commit, paths, since, merges=False)
+    return Past.since_pinned(view.store.repo, view.commit, paths, pins, merges=False)
 
 
 def blame(checker: CitationChecker, results: Sequence[CheckedFinding], past: Past | None) -> dict[str, Commit]:

@@ -100,6 +100,6 @@ def _start(running: ExitStack, store: Store, work: Callable[[Item], object], sha
     process = context.Process(target=send_result)
     with sender, suppress(OSError):
         process.start()
-        running.callback(process.join)
+        # It has nothing left to do by then, and waiting while its memory is freed would only take time.
         running.callback(process.kill)
     return receiver

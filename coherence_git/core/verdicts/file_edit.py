@@ -23,6 +23,7 @@ _DEFINING = re.compile(r"\b(?:def|fun|func|function|val|var)\b[^=]*$|[\w>\]?] +I
 _BEFORE_A_CLASS = ("class ", "interface ", "record ")
 _ONLY_WORDS = re.compile(r"[ \t]*(?:[a-z]+ ){0,4}@?(?:class|interface|record) ")
 _ONE_LINE_IMPORTS = ("Java", "Kotlin")
+_IMPORT_LINE = re.compile(r"import\s+(?:static\s+)?(\w+\.[\w.*]+)")
 _HEREDOC = re.compile(r"<<[<~-]? ?[\"'\\]?[A-Za-z_]")
 # Beyond these, parsing is quicker.
 _MAX_PARAGRAPHS = 20
@@ -79,6 +80,11 @@ class FileEdit:
     def may_import_anew(self, name: str) -> bool:
         """Whether the name may come from another module now. In most languages that need not be on the name's line."""
         return self.language not in _ONE_LINE_IMPORTS or name in self._differing_text
+
+    @property
+    def may_import_the_same(self) -> bool:
+        before, after = (set(_IMPORT_LINE.findall(source.text)) for source in (self._old, self._new))
+        return self.language not in _ONE_LINE_IMPORTS or before == after
 
     def may_redefine(self, name: str) -> bool:
         """Whether a constant or function of this name may have been edited, added or removed.

@@ -116,8 +116,9 @@ def _renames(old: Passage, before: Sequence[Token], new: Passage, after: Sequenc
 
 
 def _has_only_reordered_imports(old: Passage, new: Passage) -> bool:
-    imports = old.source.imports if old.lines and _may_hold_imports(old) else ()
-    if not imports or _imported(old.source) != _imported(new.source):
+    if not (old.lines and _may_hold_imports(old) and edit_between(old.source, new.source).may_import_the_same):
+        return False
+    if not old.source.imports or _imported(old.source) != _imported(new.source):
         return False
     rest = _texts_without_imports(old)
     if rest == [token.text for token in old.code if _is_written(token)]:
