@@ -1,12 +1,12 @@
 """A diagnostic: one thing that a check has to say, in a review, in a hook or in `status`."""
 
-import hashlib
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from coherence_git.core.redaction import hide_in_diff, hide_in_value, hide_secrets
 from coherence_git.git.process import encode
+from coherence_git.util.digests import hex_digest
 
 Level = Literal["error", "warning", "notice"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "notice")
@@ -71,7 +71,7 @@ class Diagnostic(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(encode(f"{self.category.id} {self.key}")).hexdigest()[:32]
+        return hex_digest(encode(f"{self.category.id} {self.key}"))[:32]
 
     def without_secrets(self) -> "Diagnostic":
         return self._replace(

@@ -1,7 +1,6 @@
 """Source material: meeting notes, transcripts and screenshots, kept whole and never changed."""
 
 import base64
-import hashlib
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,6 +25,7 @@ from coherence_git.store.origin import Origin
 from coherence_git.store.record import Record, derive_id, only
 from coherence_git.store.secrets import refuse_secret_bytes, refuse_secrets
 from coherence_git.text.encoding import decode_text
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.display import counted, listed
 from coherence_git.util.errors import InputError
 from coherence_git.util.limits import MIB, check_size
@@ -79,7 +79,7 @@ def source_record(
         refuse_secret_bytes(data, path or name)
     return origin.record(
         SourceRecord,
-        derive_id("s", hashlib.sha256(body.encode()).hexdigest()),
+        derive_id("s", hex_digest(body.encode())),
         f"New source material: {name} ({counted(lines, 'line') if lines else counted(len(data), 'byte')})",
         body=body,
         name=name,

@@ -1,6 +1,5 @@
 """Commits and what they changed, in a fixed number of git processes."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from coherence_git.git.process import GitError, decode, encode, pathspecs
 from coherence_git.git.repository import Repository
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.errors import InputError
 
 _COMMIT_FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%B")
@@ -294,7 +294,7 @@ def _read_numstat(fields: list[str]) -> LineCounts:
         if not path:  # A rename: the old path and the new one follow.
             _, path = next(remaining), next(remaining)
         lines[path] = 0 if added == "-" else int(added) + int(removed)
-    return LineCounts(lines, hashlib.sha256(encode("\0".join(fields))).hexdigest())
+    return LineCounts(lines, hex_digest(encode("\0".join(fields))))
 
 
 def trailers(repo: Repository, message: str) -> list[tuple[str, str]]:

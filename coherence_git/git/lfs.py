@@ -1,12 +1,12 @@
 """Git LFS: its pointers, the objects that this clone has, and asking the program to do its own work."""
 
-import hashlib
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from coherence_git.git.objects import Unreadable
 from coherence_git.git.repository import Repository
+from coherence_git.util.digests import hex_digest
 
 MAX_OBJECT_BYTES = 64 * 1024 * 1024
 _MAX_POINTER_BYTES = 1024
@@ -48,7 +48,7 @@ def pointer_to(content: bytes) -> bytes:
     """The blob that LFS commits for this content. It leaves a pointer and an empty file as they are."""
     if not content or parse_pointer(content):
         return content
-    return b"%b\noid sha256:%b\nsize %d\n" % (_VERSION_LINE, hashlib.sha256(content).hexdigest().encode(), len(content))
+    return b"%b\noid sha256:%b\nsize %d\n" % (_VERSION_LINE, hex_digest(content).encode(), len(content))
 
 
 def resolved(repo: Repository, data: bytes) -> bytes:
@@ -63,7 +63,7 @@ def resolved(repo: Repository, data: bytes) -> bytes:
         content = file.read_bytes() if file.stat().st_size == pointer.size else b""
     except OSError:
         content = b""
-    if hashlib.sha256(content).hexdigest() != pointer.sha256:
+    if hex_digest(content) != pointer.sha256:
         raise LfsObjectMissing
     return content
 

@@ -1,6 +1,5 @@
 """Git objects: what the pygit2 backend and its plumbing twin have in common."""
 
-import hashlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,10 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from coherence_git.git.process import decode
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.errors import EnvironmentFailure
 
 TREE_MODE = "40000"
 FILE_MODE = "100644"
+_ID_BYTES = {"sha1": 20, "sha256": 32}
 _FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -83,7 +84,7 @@ class ObjectStore(ABC):
 
     def __init__(self, object_format: str) -> None:
         self.object_format = object_format
-        self._tree_entry = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(object_format).digest_size
+        self._tree_entry = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % _ID_BYTES[object_format]
         self.tree = lru_cache(maxsize=4096)(self._parse_tree)
 
     @abstractmethod
@@ -111,7 +112,7 @@ class ObjectStore(ABC):
         return data
 
     def blob_id(self, data: bytes) -> str:
-        return hashlib.new(self.object_format, b"blob %d\0%b" % (len(data), data)).hexdigest()
+        return hex_digest(b"blob %d\0%b" % (len(data), data), self.object_format)
 
     def root_tree(self, commit: str) -> str:
         return self.require(commit).partition(b"\n")[0].removeprefix(b"tree ").decode()

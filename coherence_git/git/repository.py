@@ -280,6 +280,12 @@ class Repository:
         target = _text_of(self.common_dir / name).strip()
         return target if is_object_id(target) else None
 
+    def tags_stamp(self) -> list[int]:
+        """Numbers that change whenever a tag does, and at some other times. It costs no process."""
+        folders = [Path(folder) for folder, _, _ in os.walk(self.common_dir / "refs/tags")]
+        places = (*folders, self.common_dir / "packed-refs", self.common_dir / "reftable")
+        return [place.stat().st_mtime_ns for place in places if place.exists()]
+
     def symbolic_ref(self, name: str) -> str | None:
         """The ref that this one points to, if it is symbolic."""
         return self.git.text("symbolic-ref", "-q", name, ok=(0, 1, 128)) or None

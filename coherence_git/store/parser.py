@@ -1,7 +1,6 @@
 """Reading a record's file, and checking it against its schema."""
 
 import base64
-import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ from coherence_git.store.record import (
     FORMAT_VERSION,
     Record,
 )
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.errors import InputError
 from coherence_git.util.limits import MIB, check_size, finite_number, is_deeper
 from coherence_git.util.schemas import problems, schema_names
@@ -50,7 +50,7 @@ def parse_record(data: bytes) -> Record:
             raise ValueError("it is nested too deeply")
     except (ValueError, RecursionError) as error:
         raise InvalidRecord(f"not a record ({error})") from None
-    return make_record(front, body, hashlib.sha256(data).hexdigest()[:16], data)
+    return make_record(front, body, hex_digest(data)[:16], data)
 
 
 def check_record(record: Record) -> None:

@@ -3,7 +3,6 @@
 Each front matter line is `key: JSON`. That is valid YAML, and parses a hundred times faster as JSON.
 """
 
-import hashlib
 import heapq
 import json
 import re
@@ -11,6 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from coherence_git.util.digests import hex_digest
 
 if TYPE_CHECKING:
     from coherence_git.store.fields import NoteFields
@@ -51,7 +52,7 @@ def strings_in(value: Any) -> list[str]:
 
 def derive_id(prefix: str, *subject: Any) -> str:
     """An id that follows its subject, so that two clones which see one thing give it one name."""
-    bits = int.from_bytes(hashlib.sha256(to_json(subject).encode()).digest()[:7])
+    bits = int(hex_digest(to_json(subject).encode())[:14], 16)
     return f"{prefix}-{''.join(_BASE32[bits >> shift & 31] for shift in range(51, 1, -5))}"
 
 

@@ -1,5 +1,6 @@
 """What the git layer reads from a repository."""
 
+import os
 import re
 from pathlib import Path
 
@@ -106,3 +107,22 @@ def test_refs_and_checkouts_are_found_however_git_keeps_them(tmp_path, request, 
     assert repo.loose_ref("refs/heads/idle") == (None if options else commit)
     sandbox.git("pack-refs", "--all")
     assert (repo.loose_ref("refs/heads/idle"), repo.ref("refs/heads/idle")) == (None, commit)
+
+
+@pytest.mark.parametrize("options", [(), ("--ref-format=reftable",)], ids=str)
+def test_the_stamp_of_the_tags_changes_with_any_of_them(tmp_path, request, options):
+    if options:
+        request.getfixturevalue("new_git")
+    sandbox = Repo.create(tmp_path / "main", *options)
+    sandbox.commit({"a.py": "a = 1\n"})
+    repo = Repository.discover(sandbox.path)
+
+    for command in ("tag cli/v1", "tag cli/v2", "tag -fam Moved cli/v1", "pack-refs --all", "tag -d cli/v2"):
+        # The clock of a disk may not tick between two commands.
+        for place in (repo.common_dir / "packed-refs", *repo.common_dir.glob("ref*/**/")):
+            if place.exists():
+                os.utime(place, (0, 0))
+        before = repo.tags_stamp()
+        assert repo.tags_stamp() == before
+        sandbox.git(*command.split())
+        assert repo.tags_stamp() != before, command

@@ -1,12 +1,12 @@
 """A citation as it is stored: what was cited, pinned so that it can be recognised later."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from coherence_git.core.citations.places import Lines
 from coherence_git.core.citations.tracking.model import Region
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.errors import InputError
 
 _LINES_SUFFIX = r"(?s)(?P<target>.+):L?(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9}))?"
@@ -38,7 +38,7 @@ def join_citation(target: str, lines: Sequence[int] | None) -> str:
 
 
 def text_digest(lines: Sequence[str]) -> str:
-    return hashlib.sha256("\n".join(lines).encode("utf-8", "surrogateescape")).hexdigest()[:16]
+    return hex_digest("\n".join(lines).encode("utf-8", "surrogateescape"))[:16]
 
 
 class Pin(NamedTuple):

@@ -1,7 +1,6 @@
 """Sentence vectors from a small ONNX model, for those who installed the `semantic` extra."""
 
 import base64
-import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coherence_git.core.workspace import Workspace
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.display import one_line
 from coherence_git.util.errors import EnvironmentFailure
 
@@ -48,7 +48,7 @@ class Embedder:
         index, space = self._store.index, f"vectors {self.model}"
         computed = {}
         for text in (text for text in texts if text not in self._known):
-            key = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+            key = hex_digest(text.encode(errors="replace"))[:32]
             if (packed := index.recall(space, key)) is None:
                 if self._network is None:
                     return None

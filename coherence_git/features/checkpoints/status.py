@@ -3,7 +3,6 @@
 Each trigger is raised once, so the work is read again only when it has changed. Until then nothing else is imported.
 """
 
-import hashlib
 from typing import TYPE_CHECKING
 
 from coherence_git.core.diagnostic import ADVICE, WAITING, Diagnostic
@@ -25,7 +24,7 @@ _ADVICE = {
     "delta": "time for a delta to {}",
     "archive": "{} looks complete",
 }
-_LAST_DIGEST = "checkpoint-scene"
+_LAST_SCENE = "checkpoint-scene"
 # About 2,000 files. Past that, `git status` alone would take longer than the rest of our `status`.
 _SMALL_INDEX_BYTES = 200_000
 
@@ -75,17 +74,15 @@ def _new_triggers(workspace: Workspace, checkpoint: "Checkpoint | None") -> list
     in_tree = _is_small(repo)
     records = checkpoint and [each.key for each in checkpoint.records]
     uncommitted = WorktreeSnapshot(repo, head.commit).uncommitted() if in_tree else []
-    digest = hashlib.sha256(
-        repr((head, vars(settings), records, repo.refs("refs/tags"), uncommitted)).encode()
-    ).hexdigest()
+    scene = repr((head, vars(settings), records, repo.tags_stamp(), uncommitted))
     # A file that a delta reported as uncommitted can change again with no sign of it in `git status`.
     may_hide_changes = checkpoint and checkpoint.positions[-1].uncommitted
-    if not may_hide_changes and index.recall(_LAST_DIGEST, str(head.branch)) == digest:
+    if not may_hide_changes and index.recall(_LAST_SCENE, str(head.branch)) == scene:
         return []
     from coherence_git.features.checkpoints.triggers import unheard, unrecorded_work
 
     triggers = unheard(workspace, unrecorded_work(workspace, checkpoint, in_tree=in_tree))
-    index.remember(_LAST_DIGEST, {str(head.branch): digest})
+    index.remember(_LAST_SCENE, {str(head.branch): scene})
     return triggers
 
 

@@ -1,6 +1,5 @@
 """Triggers: the natural moments for a checkpoint or a delta, and which of them the user has heard or dismissed."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +10,7 @@ from coherence_git.features.checkpoints.catalog import Checkpoint, CheckpointOut
 from coherence_git.features.checkpoints.status import CheckpointSettings
 from coherence_git.features.checkpoints.work import WorkDone
 from coherence_git.store.kinds import CheckpointDismissalRecord
+from coherence_git.util.digests import hex_digest
 
 _HEARD = "checkpoint-triggers"
 
@@ -26,7 +26,7 @@ class Trigger:
 
 def key_of(*parts: str) -> str:
     """A key for a trigger or a signal. The first part is its kind, and stays readable."""
-    digest = hashlib.sha256("\0".join(parts).encode("utf-8", "surrogateescape")).hexdigest()
+    digest = hex_digest("\0".join(parts).encode("utf-8", "surrogateescape"))
     return f"{parts[0]}-{digest[:12]}"
 
 

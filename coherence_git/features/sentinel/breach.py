@@ -1,6 +1,5 @@
 """A change to protected files, and the two things that excuse one: the authority accepts it, or it is undone."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from coherence_git.git.own_changes import entry_changes, own_paths, paths_differ
 from coherence_git.git.repository import Repository
 from coherence_git.store.index import Index
 from coherence_git.store.kinds import OutcomeRecord
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.display import listed
 
 SOURCE = f"git:{PROTECTED_PATHS}"
@@ -91,7 +91,7 @@ def breach_in(
         return None
     sides = [entry_changes(repo, parent, commit) for parent in parents or [repo.empty_tree()]]
     edits = json.dumps([[path, *(side.get(path) for side in sides)] for path in files])
-    return Breach(terms, files, parents, commit, hashlib.sha256(edits.encode()).hexdigest())
+    return Breach(terms, files, parents, commit, hex_digest(edits.encode()))
 
 
 def undone_edits(

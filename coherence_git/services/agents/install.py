@@ -1,6 +1,5 @@
 """Installing into an agent's project files, and taking it out again. Every file is planned before any is written."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,6 +20,7 @@ from coherence_git.services.agents.additions import (
 from coherence_git.services.agents.profiles import AGENTS, AgentProfile
 from coherence_git.store.store import state_folder
 from coherence_git.text.encoding import TextFile
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.errors import InputError
 
 _TEXTS = Path(__file__).with_name("texts")
@@ -141,7 +141,7 @@ def _edited(additions: Sequence[Addition], data: bytes | None, *, adding: bool) 
 
 def _original(repo: Repository, path: str, installed: bytes | None) -> Path:
     """Named by what was installed, so it is found only while the file has not been edited since."""
-    digest = hashlib.sha256(path.encode() + b"\0" + (installed or b"")).hexdigest()
+    digest = hex_digest(path.encode() + b"\0" + (installed or b""))
     return state_folder(repo) / "agent-originals" / digest[:32]
 
 

@@ -16,7 +16,7 @@ _BEGIN = "# >>> git coherence: `git coherence uninstall` removes these lines"
 _END = "# <<< git coherence"
 _BLOCK = re.compile(rf"^{re.escape(_BEGIN)}\n.*?^{_END}\n", re.MULTILINE | re.DOTALL)
 _OUR_FIRST_LINES = "#!/bin/sh\n# Created by git coherence.\n"
-_SHELL_SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?(?:ba|da|k|mk|z|a)?sh(?: [^\n\r]*)?\n")
+_SHELL_SHEBANG = r"#! ?\S*/(?:env +(?:-S +)?)?(?:ba|da|k|mk|z|a)?sh(?: [^\n\r]*)?\n"
 _WRAPPED_FOLDER = "{}-before-coherence"
 # Where pre-commit and lefthook put a hook that is in their way.
 _LEGACY = ".legacy"
@@ -155,7 +155,7 @@ def _shell_start(hook: Path, text: str) -> int | None:
         return None
     if not text.startswith("#!"):
         return 0  # Git runs such a file with sh.
-    shebang = _SHELL_SHEBANG.match(text)
+    shebang = re.match(_SHELL_SHEBANG, text)
     return shebang.end() if shebang else None
 
 
@@ -293,4 +293,4 @@ def manager_calls_us(hook: Path, worktree: Path | None) -> bool:
 
 def _names_event(text: str, event: str) -> bool:
     """One hook may be a link to another, whose lines are for that other event."""
-    return re.search(rf"(?:set --|{re.escape(SCRIPT)}\W*) {event}\b", text) is not None
+    return f"set -- {event} " in text or re.search(rf"{re.escape(SCRIPT)}\W* {event}\b", text) is not None

@@ -1,6 +1,5 @@
 """Where the records are shared, and what this clone last saw there."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from coherence_git.git.signatures import signed
 from coherence_git.store.branch import DATA_BRANCH, DATA_REF, check_format
 from coherence_git.store.notes import NOTES_REF
 from coherence_git.store.store import LOCK_TIMEOUT_SECONDS, clear_abandoned_lock
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.display import listed
 from coherence_git.util.errors import EnvironmentFailure, InputError
 from coherence_git.util.processes import file_lock
@@ -89,7 +89,7 @@ class Remote:
         """The refs for its data branch and notes. Not in refs/remotes, where `git fetch --prune` would delete them."""
         place = self.fetch_url or self.name
         is_plain = re.fullmatch(r"[\w-]+", place, re.ASCII)
-        folder = f"{TRACKING_REFS}/{place if is_plain else hashlib.sha256(encode(place)).hexdigest()[:16]}"
+        folder = f"{TRACKING_REFS}/{place if is_plain else hex_digest(encode(place))[:16]}"
         return f"{folder}/data", f"{folder}/notes"
 
     def last_seen(self) -> Tips:

@@ -1,6 +1,5 @@
 """`import` and `export`: between the store and a folder that holds `.claude/coherence/` and `checkpoints/`."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from coherence_git.services.transfer.layout import FOLDER, GENERATED_MARK, STATE
 from coherence_git.services.transfer.load import import_tree
 from coherence_git.text.data import parse_json_values
 from coherence_git.text.encoding import decode_text
+from coherence_git.util.digests import hex_digest
 from coherence_git.util.display import counted, listed
 from coherence_git.util.errors import InputError
 from coherence_git.util.schemas import problems
@@ -116,7 +116,7 @@ def _set_aside(workspace: Workspace, file: Path) -> Path:
 
 def _remember(workspace: Workspace, files: Mapping[Path, bytes]) -> None:
     """Note that the store holds all that is in these files, so that an export may replace them."""
-    digests = {str(file): hashlib.sha256(data).hexdigest() for file, data in files.items()}
+    digests = {str(file): hex_digest(data) for file, data in files.items()}
     workspace.store.index.remember("transferred", digests)
 
 
@@ -145,4 +145,4 @@ def _comparable(data: bytes) -> str | bytes:
 def _is_known(workspace: Workspace, file: Path) -> bool:
     """Whether the store holds all that is in this file."""
     digest = workspace.store.index.recall("transferred", str(file))
-    return bool(digest and digest == hashlib.sha256(file.read_bytes()).hexdigest())
+    return bool(digest and digest == hex_digest(file.read_bytes()))
