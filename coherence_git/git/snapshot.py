@@ -152,7 +152,7 @@ class WorktreeSnapshot(Snapshot):
 
     def _is_spelled_right(self, path: str) -> bool:
         """A disk that ignores case opens a file by names that no commit will have. Git may also know it by another."""
-        if not self.repo.config_flag("core.ignoreCase") or self._disk_names.has(path):
+        if self._disk_names.has(path) or not self.repo.config_flag("core.ignoreCase"):
             return True
         return path in self._tracked_names
 
