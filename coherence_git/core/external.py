@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -13,7 +14,7 @@ from typing import IO, NamedTuple
 from coherence_git.git.process import environment_outside_repository
 from coherence_git.util.display import one_line
 from coherence_git.util.errors import EnvironmentFailure
-from coherence_git.util.lifeline import lifeline
+from coherence_git.util.lifeline import tied_process
 from coherence_git.util.limits import MIB
 from coherence_git.util.processes import kill_group
 
@@ -81,31 +82,24 @@ def run_external(
 
     CommandFailed when a limit is passed or `stop` is set. Whatever the command started is killed when this returns.
     """
+    if isinstance(command, str):
+        command = ["/bin/sh", "-c", command]
+    elif not shutil.which(command[0]):
+        raise CommandUnavailable(f"{name} could not be started", "check that it is installed")
     # Files rather than pipes: nothing can block on a full pipe, or on a grandchild that keeps one open.
     with (
-        tempfile.TemporaryFile() as given,
         tempfile.TemporaryFile() as out,
         tempfile.TemporaryFile() as err,
-        lifeline() as tie,
+        tied_process(
+            command,
+            stdin,
+            cwd=cwd,
+            env=environment_outside_repository() | dict(environment or {}),
+            stdout=out,
+            stderr=err,
+            start_new_session=True,
+        ) as process,
     ):
-        given.write(stdin)
-        given.seek(0)
-        try:
-            process = subprocess.Popen(
-                command,
-                shell=isinstance(command, str),
-                cwd=cwd,
-                env=environment_outside_repository() | dict(environment or {}),
-                stdin=given,
-                stdout=out,
-                stderr=err,
-                start_new_session=True,
-                preexec_fn=tie,
-            )
-        except OSError as error:
-            raise CommandUnavailable(
-                f"{name} could not be started: {error.strerror}", "check that it is installed"
-            ) from None
         try:
             limits: dict[IO[bytes], int] = {out: max_bytes, err: max(max_bytes, _MOST_PROGRESS_BYTES)}
             _wait(process, name, limits, seconds, stop or Event())

@@ -15,7 +15,7 @@ from coherence_git.git.process import Git, GitError, decode, encode, untranslate
 from coherence_git.git.repository import Repository
 from coherence_git.util.display import one_line
 from coherence_git.util.errors import EnvironmentFailure
-from coherence_git.util.lifeline import end_family, lifeline
+from coherence_git.util.lifeline import end_family, tied_process
 
 SYNCING_VARIABLE = "COHERENCE_SYNCING"
 """Set for whatever our own fetches and pushes start, so that a pre-push hook can tell them from the user's."""
@@ -165,23 +165,18 @@ def _talk(
     configured = [word for setting in ("core.fsync=objects,reference", *settings) for word in ("-c", setting)]
     # Files rather than pipes: an ssh control master keeps its descriptors open long after git has gone.
     with (
-        tempfile.TemporaryFile() as given,
         tempfile.TemporaryFile() as out,
         tempfile.NamedTemporaryFile() as err,
-        lifeline() as tie,
-    ):
-        given.write(encode("".join(f"{line}\n" for line in stdin)))
-        given.seek(0)
-        process = subprocess.Popen(
+        tied_process(
             ["git", *configured, command, *options, "--", remote, *refspecs],
+            encode("".join(f"{line}\n" for line in stdin)),
             cwd=repo.git.cwd,
             env=environment,
-            stdin=given,
             stdout=out,
             stderr=err,
             start_new_session=not can_ask,
-            preexec_fn=tie,
-        )
+        ) as process,
+    ):
         try:
             with Path(err.name).open("rb", buffering=0) as messages:
                 has_ended = _wait(process, messages, patience)

@@ -8,36 +8,46 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from coherence_git.util.processes import is_running, kill_group
 
 _WATCHDOG = 'read -r pid || exit; read -r _; exec "$0" -P -m coherence_git.util.lifeline "$pid"'
+# The watchdog's pipe comes as standard input, which the real input then replaces. A `preexec_fn` would do the same, but
+# it is not safe beside threads, and makes Python copy this whole process.
+_INTRODUCTION = 'echo $$ >&0; exec <"$1"; shift; exec "$@"'
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.02
 _PROCESSES = Path("/proc")
 
 
 @contextmanager
-def lifeline() -> Iterator[Callable[[], object]]:
-    """Yields the `preexec_fn` for one child. If this process dies inside the block, that child is ended.
+def tied_process(command: Sequence[str], stdin: bytes, **options: Any) -> "Iterator[subprocess.Popen[bytes]]":
+    """Start a child, with `options` for `Popen`. If this process dies inside the block, that child is ended.
 
     The child gives its own id, since this process could be killed between starting it and naming it.
     """
-    with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHDOG, sys.executable],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as watchdog:
-        assert watchdog.stdin
-        pipe = watchdog.stdin.fileno()
+    with (
+        tempfile.NamedTemporaryFile() as given,
+        subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHDOG, sys.executable],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as watchdog,
+    ):
         try:
-            yield lambda: os.write(pipe, b"%d\n" % os.getpid())
+            given.write(stdin)
+            given.flush()
+            yield subprocess.Popen(
+                ["/bin/sh", "-c", _INTRODUCTION, "sh", given.name, *command], stdin=watchdog.stdin, **options
+            )
         finally:
             watchdog.kill()
 
