@@ -165,7 +165,7 @@ def _talk(
     configured = [word for setting in ("core.fsync=objects,reference", *settings) for word in ("-c", setting)]
     # Files rather than pipes: an ssh control master keeps its descriptors open long after git has gone.
     with (
-        tempfile.TemporaryFile() as out,
+        tempfile.NamedTemporaryFile() as out,
         tempfile.NamedTemporaryFile() as err,
         tied_process(
             ["git", *configured, command, *options, "--", remote, *refspecs],
@@ -184,9 +184,8 @@ def _talk(
             if process.poll() is None:
                 end_family(process.pid, reap=process.poll)
                 process.wait()
-        out.seek(0)
-        err.seek(0)
-        stdout, stderr = decode(out.read()), err.read()
+        # Not through these handles: a program that outlives git shares their position, and would write over the start.
+        stdout, stderr = decode(Path(out.name).read_bytes()), Path(err.name).read_bytes()
     if not has_ended:
         raise TransportError(
             f"{shown(remote)} was silent for {patience:g} s, and there is no terminal where git could ask you anything",
