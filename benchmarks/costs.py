@@ -59,17 +59,21 @@ def small_commit(fixtures, sizes):
     """In a small repository a commit takes a few milliseconds, so the hook's share is at its largest."""
     with two_clones(sizes.commit_in) as (plain, hooked):
 
-        def committing(clone):
+        def committing(clone, *options):
             def add_lines():
                 grow(clone, "sample.py", 12)
                 clone.git("add", "-f", "sample.py")
 
             # Each starts on a processor that has just been idle.
-            return Timed(("git", "commit", "-qm", "Edit"), clone, add_lines, clone.wait_for_worker, idle=0.02)
+            return Timed(("git", *options, "commit", "-qm", "Edit"), clone, add_lines, clone.wait_for_worker, idle=0.02)
 
         hooked.git("coherence", "init")
         compare("`git commit` in a small repository", committing(hooked), "no hooks", committing(plain), 1.3, 41)
         assert hooked.git("notes", "--ref=coherence", "list"), "the hooks did not run"
+        plain.write({".git/empty-hooks/post-commit": "#!/bin/sh\n"})
+        (plain.path / ".git/empty-hooks/post-commit").chmod(0o755)
+        least = committing(plain, "-c", "core.hooksPath=.git/empty-hooks")
+        compare("The same commit with an empty hook in place of ours", least, "no hooks", committing(plain), 1.3, 41)
 
         def commit_one_line():
             hooked.write({"quiet.py": f"size = {next(_numbers)}\n"})
