@@ -20,6 +20,7 @@ _BEFORE_A_USE = (".", "(", "<", "!", "@", "= ", "new ", "return ", "class ", "th
 _COMMENT_LINE = re.compile(r"\s*(?://|# (?! *define)|(?:\* |/\*)(?!.*\*/\s*\S|.*[{;]$))")
 # Ruby's `def self.name`, Kotlin's `val String.name`, C#'s `void IStream.Name` and their like.
 _DEFINING = re.compile(r"\b(?:def|fun|func|function|val|var)\b[^=]*$|[\w>\]?] +I[A-Z]\w*(?:<.*>)?\.$")
+_CONSTRUCTORS_NAMED_AS_CLASS = ("Java", "C#", "C++")
 _BEFORE_A_CLASS = ("class ", "interface ", "record ")
 _ONLY_WORDS = re.compile(r"[ \t]*(?:[a-z]+ ){0,4}@?(?:class|interface|record) ")
 _ONE_LINE_IMPORTS = ("Java", "Kotlin")
@@ -89,9 +90,9 @@ class FileEdit:
     def may_redefine(self, name: str) -> bool:
         """Whether a constant or function of this name may have been edited, added or removed.
 
-        Where a class has the name too, as with a constructor, it is taken for the class's.
+        A constructor that has its class's name is taken for the class.
         """
-        if not self.language or _is_class(self._old.text, name):
+        if not self.language or (self.language in _CONSTRUCTORS_NAMED_AS_CLASS and _is_class(self._old.text, name)):
             return False
         before, after = (_possible_definitions(source.text, name) for source in (self._old, self._new))
         pairs = enumerate(zip_longest(before, after))
@@ -129,6 +130,9 @@ def _is_word(character: str) -> bool:
 
 
 def _is_class(text: str, name: str) -> bool:
+    """The capital tells `record Row(` from `struct record blank_row(`, and from a line of prose."""
+    if not name[:1].isupper():
+        return False
     places = (place for place in _places_of(name, text) if text.endswith(_BEFORE_A_CLASS, 0, place))
     return any(_ONLY_WORDS.fullmatch(text, text.rfind("\n", 0, place) + 1, place) for place in places)
 

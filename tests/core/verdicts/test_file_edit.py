@@ -13,6 +13,8 @@ FILES = {
     "rescue.rb": "def self.limit\n  run\n\nrescue\n  3\nend\n\ndef other\n  7\nend\n",
     "extension.kt": "val String.limit: Int\n    get() = 3\n\nfun other() = 7\n",
     "explicit.cs": "class A {\n  int IQueue.limit() {\n    return 3;\n  }\n\n  int other() { return 7; }\n}\n",
+    "prose.py": '"""Cut at the\nrecord limit.\n"""\n\ndef limit():\n    return 3\n\n\ndef other():\n    return 7\n',
+    "struct.cpp": "struct record limit() { return make(3); }\n\nint other() { return 7; }\n",
     "exports.js": "exports.limit = [\n\n3,\n];\n\nexports.other = () => exports.limit.length + 7;\n",
 }
 
@@ -35,3 +37,15 @@ def test_a_definition_that_is_commented_out_from_afar_has_changed():
     text = "int first() { return 1; }\n\nint limit() { return 3; }\n\nint last() { return 7; }\n"
 
     assert redefines("a.c", text, f"/*\n{text}*/\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_redefined"),
+    [
+        ("a.py", '"""No\nrecord Limit rows long.\n"""\nLimit = 3\n', True),
+        ("a.ts", "const Limit = { rows: 3 };\ninterface Limit { rows: number }\n", True),
+        ("Limit.java", "public class Limit {\n  Limit() { rows = 3; }\n}\n", False),
+    ],
+)
+def test_only_a_constructor_is_taken_for_the_class_of_its_name(path, text, is_redefined):
+    assert FileEdit(Source(path, text), Source(path, text.replace("3", "4"))).may_redefine("Limit") is is_redefined
