@@ -26,6 +26,7 @@ _ONLY_WORDS = re.compile(r"[ \t]*(?:[a-z]+ ){0,4}@?(?:class|interface|record) ")
 _ONE_LINE_IMPORTS = ("Java", "Kotlin")
 _IMPORT_LINE = re.compile(r"import\s+(?:static\s+)?(\w+\.[\w.*]+)")
 _HEREDOC = re.compile(r"<<[<~-]? ?[\"'\\]?[A-Za-z_]")
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//.*|# .*|/\*(?s:.*?)(?:\*/|\Z)""")
 # Beyond these, parsing is quicker.
 _MAX_PARAGRAPHS = 20
 _MAX_MENTIONS = 40
@@ -170,13 +171,20 @@ def _paragraph_opening(indent: int) -> re.Pattern[str]:
 
 def _end_of_block(text: str, place: int, opening: re.Pattern[str]) -> int:
     """Just inside the first paragraph that cannot belong to what starts at this place."""
-    unclosed, position = 0, place
     for following in islice(opening.finditer(text, place), _MAX_PARAGRAPHS):
-        code, position = text[position : following.start()], following.start()
-        unclosed += sum(map(code.count, "{([")) - sum(map(code.count, "})]"))
-        if unclosed <= 0 and not _leaves_string_open(text[place:position]):
+        code = text[place : following.start()]
+        if not (_leaves_bracket_open(code) or _leaves_string_open(code)):
             return following.end()
     return len(text)
+
+
+def _leaves_bracket_open(code: str) -> bool:
+    """Strings and comments are only guessed at, so the brackets must be closed both with them and without."""
+    return _open_brackets(code) > 0 or _open_brackets(_STRING_OR_COMMENT.sub("", code)) > 0
+
+
+def _open_brackets(code: str) -> int:
+    return sum(map(code.count, "{([")) - sum(map(code.count, "})]"))
 
 
 def _leaves_string_open(code: str) -> bool:

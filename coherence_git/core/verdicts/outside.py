@@ -23,7 +23,7 @@ _CALL_OR_DEFINITION = re.compile(r"(?m)\s*[(=:?!]|$")
 _FIXING_WORD = re.compile(r"\b(?:const|static|define)\b")
 _SETTING = re.compile(r"(?::[^\n=]*| *)=")
 _SETTING_TO_LITERAL = re.compile(
-    r"""(?::[^\n=]*|[^\n=(),;]*)=[\s(]*(?:[-\d.:/#]|[\w@$]{0,4}["'`]|<<|%|(?i:true|false|none|nil|null|undefined))"""
+    r"""(?::[^\n=]*|[^\n=(),;]*)=[\s(]*(?:[-\d.:/#]|[\w@$#]{0,4}["'`]|<<|%|(?i:true|false|none|nil|null|undefined))"""
 )
 _ASSIGNMENTS = frozenset({"=", ":=", "+=", "-=", "*=", "|=", "||="})
 

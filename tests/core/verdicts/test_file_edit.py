@@ -9,6 +9,8 @@ FILES = {
     "flush_string.py": 'def limit():\n    return """\n\nat most 3\n"""\n\n\ndef other():\n    return 7\n',
     "flush_comment.py": "def limit():\n    a = 1\n\n# Why.\n    return 3\n\n\ndef other():\n    return 7\n",
     "label.c": "int\nlimit(void)\n{\n\tgoto out;\n\nout:\n\treturn 3;\n}\n\nint other(void) { return 7; }\n",
+    "quoted.go": 'func limit() int {\n\tskip(")")\n\nout:\n\treturn 3\n}\n\nfunc other() int { return 7 }\n',
+    "remark.c": "int limit(void)\n{\n\t/* a) Stop. */\n\nout:\n\treturn 3;\n}\n\nint other(void) { return 7; }\n",
     "define.h": "#  define limit 3\n\nint other(void) { return 7; }\n",
     "rescue.rb": "def self.limit\n  run\n\nrescue\n  3\nend\n\ndef other\n  7\nend\n",
     "extension.kt": "val String.limit: Int\n    get() = 3\n\nfun other() = 7\n",

@@ -172,3 +172,11 @@ def test_the_function_that_is_cited(project, tries, old, new, reason):
 def test_why_shows_a_finding_at_the_line_that_its_alarm_names(project, tries):
     project.edit("MAX_TRIES = 3", "MAX_TRIES = 5")
     assert [each["id"] for each in project.repo.json("why", "net.py:3")["findings"]] == [tries]
+
+
+def test_a_local_that_is_set_to_a_raw_string(project):
+    project.repo.commit({"a.rs": 'fn f() {\n    let pattern = r#"a+"#;\n    start();\n    find(pattern);\n}\n'})
+    id = project.claim('It finds `pattern`, which is "a+"', "a.rs:4")
+    project.edit("a+", "b+", "a.rs")
+
+    assert project.verdict(id) == ("suspect", 'pattern: r#"a+"# -> r#"b+"#')
