@@ -10,6 +10,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import compress, count, islice, zip_longest
 from operator import ne
 
+from coherence_git.core.verdicts.mentions import places_of
 from coherence_git.syntax.source import Source
 
 _MAX_LINE = 500
@@ -113,34 +114,20 @@ def _without_common_ends(old: list[str], new: list[str]) -> tuple[list[str], lis
 
 
 def is_followed_by(pattern: re.Pattern[str], name: str, text: str) -> bool:
-    return any(pattern.match(text, place + len(name)) for place in _places_of(name, text))
-
-
-def _places_of(name: str, text: str) -> Iterator[int]:
-    """Where it stands as a whole word. A pattern for each name would take longer to compile than to match."""
-    start = text.find(name) if name else -1
-    while start >= 0:
-        end = start + len(name)
-        if not (_is_word(text[start - 1 : start]) or _is_word(text[end : end + 1])):
-            yield start
-        start = text.find(name, end)
-
-
-def _is_word(character: str) -> bool:
-    return character.isalnum() or character == "_"
+    return any(pattern.match(text, place + len(name)) for place in places_of(name, text))
 
 
 def _is_class(text: str, name: str) -> bool:
     """The capital tells `record Row(` from `struct record blank_row(`, and from a line of prose."""
     if not name[:1].isupper():
         return False
-    places = (place for place in _places_of(name, text) if text.endswith(_BEFORE_A_CLASS, 0, place))
+    places = (place for place in places_of(name, text) if text.endswith(_BEFORE_A_CLASS, 0, place))
     return any(_ONLY_WORDS.fullmatch(text, text.rfind("\n", 0, place) + 1, place) for place in places)
 
 
 def _possible_definitions(text: str, name: str) -> Iterator[tuple[str, bool, int]]:
     """For each mention that may define the name: text that holds all of that, and signs of its being commented out."""
-    for place in _places_of(name, text):
+    for place in places_of(name, text):
         start, end = text.rfind("\n", 0, place) + 1, _end_of_line(text, place)
         line = text[start:end]
         if len(line) > _MAX_LINE:

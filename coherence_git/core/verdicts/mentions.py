@@ -83,14 +83,11 @@ def _has_values_in_brackets(source: Source) -> bool:
 
 
 def _places(source: Source, name: str) -> Iterator[_Place]:
-    if source.language is None or not name:
+    if source.language is None:
         return
     text, signs = source.text, _SIGNS.get(source.language.name, _Signs())
-    end = 0
-    while (start := text.find(name, end)) >= 0:
+    for start in places_of(name, text):
         end = start + len(name)
-        if _is_in_a_word(text[start - 1 : start]) or _is_in_a_word(text[end : end + 1]):
-            continue
         before = text[max(0, start - _MAX_LINE) : start].rpartition("\n")[2]
         if before.lstrip().startswith(signs.starting_a_comment):
             continue
@@ -105,5 +102,15 @@ def _places(source: Source, name: str) -> Iterator[_Place]:
             yield _Place(start, before, after, bool(is_type))
 
 
-def _is_in_a_word(character: str) -> bool:
+def places_of(name: str, text: str) -> Iterator[int]:
+    """Where it stands as a whole word. A pattern for each name would take longer to compile than to match."""
+    start = text.find(name) if name else -1
+    while start >= 0:
+        end = start + len(name)
+        if not (_is_word(text[start - 1 : start]) or _is_word(text[end : end + 1])):
+            yield start
+        start = text.find(name, end)
+
+
+def _is_word(character: str) -> bool:
     return character.isalnum() or character == "_"
