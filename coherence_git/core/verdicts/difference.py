@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from coherence_git.core.citations.places import lines_overlap
 from coherence_git.core.verdicts.passage import Passage, Statement, token_key
 from coherence_git.core.verdicts.wording import key_of
@@ -120,6 +118,8 @@ class Difference:
         return [self._edit_of(statement) for statement in changed if statement.keys in departed][:_MAX_PAIRED]
 
     def _edit_of(self, old: Statement) -> Edit:
+        from rapidfuzz.distance import Indel
+
         likeness = {new: Indel.normalized_similarity(old.keys, new.keys) for new in self._arrivals[:_MAX_PAIRED]}
         new = max(likeness, key=likeness.__getitem__, default=None)
         if new is None or likeness[new] < _MIN_LIKENESS:
