@@ -240,9 +240,10 @@ def has_word(
     return bool(repo.git.text("grep", "-lIFw", "-e", word, commit or "--untracked", "--", *where, ok=(0, 1, 128)))
 
 
-def files_holding(repo: Repository, commit: str | None, words: Iterable[str]) -> list[str]:
+def files_holding(repo: Repository, commit: str | None, words: Iterable[str], *, untracked: bool = True) -> list[str]:
     """The text files of the commit, or with None of the working tree, that hold any of these words."""
-    options = ("-lzIF", "--full-name", "--no-textconv", "-f", "-", commit or "--untracked", "--", ":/")
+    where = commit or ("--untracked" if untracked else "--no-untracked")
+    options = ("-lzIF", "--full-name", "--no-textconv", "-f", "-", where, "--", ":/")
     # Git searches once for each word, and one that holds another finds no more.
     words = set(words)
     shortest = [word for word in words if not any(other in word for other in words if other != word)]

@@ -3,7 +3,7 @@
 import stat
 import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -52,6 +52,10 @@ class Snapshot(ABC):
     @abstractmethod
     def files(self) -> Mapping[str, str]:
         """Every path with its blob id."""
+
+    def tracked(self) -> Collection[str]:
+        """The paths that git knows. In a working tree that is far quicker than `files`, which looks for new ones."""
+        return self.files().keys()
 
     def edited(self) -> list[str]:
         """Tracked paths that may differ from the commit."""
@@ -159,7 +163,7 @@ class WorktreeSnapshot(Snapshot):
     @cached_property
     def _tracked_names(self) -> set[str]:
         """Of files and folders."""
-        files = {path for path, _, _ in self._staged}
+        files = set(self.tracked())
         return files.union(str(folder) for path in files for folder in Path(path).parents)
 
     def blob_id(self, path: str) -> str | None:
@@ -193,6 +197,9 @@ class WorktreeSnapshot(Snapshot):
 
     def files(self) -> Mapping[str, str]:
         return self._files
+
+    def tracked(self) -> Collection[str]:
+        return {path for path, _, _ in self._staged}
 
     def edited(self) -> list[str]:
         """Quicker than `uncommitted`: it looks for no new file."""

@@ -106,5 +106,8 @@ def test_why_describes_a_file_until_a_finding_cites_it(repo):
     assert [(each["path"], each["lines"]) for each in file["docs"]] == [("docs/guide.md", [3, 3])]
     assert "Used by 1 file\n  app/main.py:1\n" in repo.run("why", "app/net.py::send_request").out
     assert repo.json("why", "app")["file"] is None
+    repo.write({".gitignore": "ignored.py\n", "new.py": '"""Not added yet."""\n', "ignored.py": '"""Private."""\n'})
+    assert repo.json("why", "new.py")["file"]["description"] == "Not added yet."
+    assert repo.json("why", "ignored.py")["file"] is None
     repo.run("finding", "add", "-m", "Five tries", "--claim", "It tries five times", "app/net.py:4")
     assert repo.json("why", "app/net.py")["file"] is None

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from coherence_git.core.citations.places import Lines
@@ -69,11 +69,16 @@ class FileSketch(NamedTuple):
 
 
 def sketch_file(workspace: Workspace, path: str, lines: Lines | None = None) -> FileSketch | None:
-    """In the working tree. None for a folder, and for a file that is gone or that git does not track."""
+    """In the working tree. None for a folder, and for a file that is gone or that git ignores.
+
+    Its users and docs are sought among the tracked files, since looking for new ones would take most of the time.
+    """
     snapshot, syntax = workspace.working_files(), workspace.store.syntax
     size = snapshot.size(path)
-    if size is None or path not in snapshot.files():
+    tracked = snapshot.tracked()
+    if size is None or (path not in tracked and path not in snapshot.files()):
         return None
+    paths = {*tracked, path}
     name = posixpath.basename(path)
     left_out = why_left_out(name)
     data = b"" if size > MIB or left_out or _is_encrypted(workspace, path) else snapshot.read(path) or b""
@@ -83,11 +88,12 @@ def sketch_file(workspace: Workspace, path: str, lines: Lines | None = None) -> 
     definitions = definitions or _offered(source)
     names = list(dict.fromkeys(each.name for each in definitions))[: _MOST_NAMES if is_whole else 1]
     commit = None if workspace.repo.worktree else workspace.head.commit
-    holding = files_holding(workspace.repo, commit, {_import_name(path), name, *names}) if "\n" not in path else []
+    sought = {_import_name(path), name, *names}
+    holding = files_holding(workspace.repo, commit, sought, untracked=False) if "\n" not in path else []
     holding = [other for other in holding if other != path and (snapshot.size(other) or 0) <= MIB]
     pages = filter(is_manual_page, holding)
     candidates = _possible_users(snapshot, path, holding) if source.is_parsed else []
-    users = _users(syntax, snapshot, path, candidates[:_MOST_PARSED_FILES])
+    users = _users(syntax, snapshot, paths, path, candidates[:_MOST_PARSED_FILES])
     words = [set(re.findall(r"\w+", _text(snapshot, user.path))) for user in users]
     if is_whole:
         uses = Counter(name for each in words for name in each.intersection(names))
@@ -102,7 +108,12 @@ def sketch_file(workspace: Workspace, path: str, lines: Lines | None = None) -> 
         [Described(d.full_name, d.kind, d.line, opening_sentence(comment_of(source, d))) for d in definitions],
         users,
         len(candidates) > _MOST_PARSED_FILES,
-        _docs(snapshot, path, names, [page for page in pages if not _is_encrypted(workspace, page)]),
+        _docs(
+            snapshot,
+            _mention_of_file(paths, path),
+            names,
+            [page for page in pages if not _is_encrypted(workspace, page)],
+        ),
     )
 
 
@@ -148,18 +159,19 @@ def _possible_users(snapshot: Snapshot, path: str, holding: Sequence[str]) -> li
     )
 
 
-def _users(syntax: SyntaxCache, snapshot: Snapshot, path: str, candidates: Sequence[str]) -> list[FileUser]:
+def _users(
+    syntax: SyntaxCache, snapshot: Snapshot, paths: Collection[str], path: str, candidates: Sequence[str]
+) -> list[FileUser]:
     if not candidates:
         return []
-    found = FileUses(syntax, snapshot, snapshot.files().keys(), [path, *candidates]).users(path)
+    found = FileUses(syntax, snapshot, paths, [path, *candidates]).users(path)
     syntax.save()
     users = (FileUser(other, line, kind_of(other) == "test") for other, line in found.items())
     return sorted(users, key=lambda user: user.is_test)
 
 
-def _docs(snapshot: Snapshot, path: str, names: Sequence[str], pages: Sequence[str]) -> list[DocPassage]:
+def _docs(snapshot: Snapshot, of_file: re.Pattern[str], names: Sequence[str], pages: Sequence[str]) -> list[DocPassage]:
     """The passages that name the file, or one of its definitions as code. One of each page."""
-    of_file = _mention_of_file(snapshot, path)
     of_names = [re.compile(mention) for mention in _mentions(names)]
 
     def weight(text: str) -> int:
@@ -176,9 +188,9 @@ def _docs(snapshot: Snapshot, path: str, names: Sequence[str], pages: Sequence[s
     return sorted(best.values(), key=lambda each: -weight(each.text))[:_MOST_PASSAGES]
 
 
-def _mention_of_file(snapshot: Snapshot, path: str) -> re.Pattern[str]:
+def _mention_of_file(files: Collection[str], path: str) -> re.Pattern[str]:
     """The shortest end of its path that no other file has."""
-    parts, files = path.split("/"), snapshot.files()
+    parts = path.split("/")
     endings = ("/".join(parts[-count:]) for count in range(1, len(parts)))
     unique = next((end for end in endings if sum(f"/{other}".endswith(f"/{end}") for other in files) == 1), path)
     return re.compile(_after_none_of(r"[\w.-]", unique) + r"(?![\w-])")
