@@ -7,7 +7,7 @@ from coherence_git.core.feature import StatusSection
 from coherence_git.core.findings.status import SHOWN_QUESTIONS
 from coherence_git.core.invocation import workspace
 from coherence_git.core.output import Line, Styled, bold, dim, emit, ident, next_step, word, wrapped
-from coherence_git.git.repository import Head
+from coherence_git.git.discovery import Head
 from coherence_git.services.hooks.installation import status as hooks_status
 from coherence_git.store.kinds import AttemptRecord
 from coherence_git.util.display import one_line

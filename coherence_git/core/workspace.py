@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Self
 from coherence_git import __version__
 from coherence_git.core.feature import Feature
 from coherence_git.core.settings import MAX_SETTINGS_BYTES, SETTINGS_FILE, Settings, parse_settings
+from coherence_git.git.discovery import Head
 from coherence_git.git.files import read_bytes
-from coherence_git.git.repository import Head, Repository
+from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import CommitSnapshot, Snapshot, WorktreeSnapshot
 from coherence_git.store.record import Record
 from coherence_git.store.store import Store, state_folder

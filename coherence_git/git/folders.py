@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
+from coherence_git.git.discovery import NotARepository
 from coherence_git.git.process import Git, GitError, environment_outside_repository
-from coherence_git.git.repository import NotARepository, Repository
+from coherence_git.git.repository import Repository
 
 
 def working_tree_of(folder: Path) -> Path | None:

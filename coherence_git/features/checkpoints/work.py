@@ -7,8 +7,9 @@ from pathlib import Path
 
 from coherence_git.features.checkpoints.catalog import Position
 from coherence_git.git import history
+from coherence_git.git.discovery import Head
 from coherence_git.git.history import Commit, FileChange, is_shallow_boundary
-from coherence_git.git.repository import Head, Repository
+from coherence_git.git.repository import Repository
 from coherence_git.git.snapshot import WorktreeSnapshot
 
 MAX_COMMITS = 200

@@ -59,7 +59,8 @@ def score(files: tuple[str, ...], guide: str, channel: str | None, no_judge: boo
     from coherence_git.features.conduct.voice.judge import ask_judge
     from coherence_git.features.conduct.voice.scores import OFF_BRAND, ScoreReport, score_pieces
     from coherence_git.features.conduct.voice.violations import by_channel, names_channel
-    from coherence_git.git.repository import NotARepository, Repository
+    from coherence_git.git.discovery import NotARepository
+    from coherence_git.git.repository import Repository
 
     if (guide, *files).count("-") > 1:
         raise InputError("standard input is named twice", "give a path for all but one")
