@@ -59,7 +59,8 @@ def _learnings(workspace: Workspace, job: Job) -> TaskOutcome:
 
 
 def _identity(workspace: Workspace, job: Job) -> TaskOutcome:
-    from coherence_git.features.conduct.identity.check import OUT_OF_CHARACTER, check_identity
+    from coherence_git.features.conduct.identity.check import check_identity
+    from coherence_git.features.conduct.identity.report import OUT_OF_CHARACTER
 
     reports = check_identity(workspace, job.client)
     is_out_of_character = any(report.status == OUT_OF_CHARACTER for report in reports)

@@ -11,7 +11,7 @@ from coherence_git.core.output import Line, bold, dim, emit, ident, say, wrapped
 from coherence_git.util.display import counted, listed, one_line
 
 if TYPE_CHECKING:
-    from coherence_git.features.conduct.identity.check import IdentityReport, ProposedHabit, TraitResult
+    from coherence_git.features.conduct.identity.report import IdentityReport, ProposedHabit, TraitResult
 
 _FILE = click.Path(allow_dash=True, readable=False)
 
@@ -55,7 +55,8 @@ def check(
 ) -> None:
     """Hold recent interactions against each trait, and look for new habits. Exits 1 below a match of 60%."""
     from coherence_git.features.conduct.content import named_pieces
-    from coherence_git.features.conduct.identity.check import OUT_OF_CHARACTER, check_identity
+    from coherence_git.features.conduct.identity.check import check_identity
+    from coherence_git.features.conduct.identity.report import OUT_OF_CHARACTER
 
     here = workspace()
     named = named_pieces(logs, here.repo)
