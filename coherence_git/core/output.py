@@ -15,7 +15,8 @@ _COLOURS: dict[str, Colour] = {
     "overdue": "red", "fresh": "green", "moved": "green", "answered": "green", "unknown": "yellow",
     "holds": "green", "touched": "yellow", "suspect": "red", "broken": "red",
 }  # fmt: skip
-_TERMINAL_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_COLOUR_CODES: dict[Colour, str] = {"red": "\x1b[31m", "green": "\x1b[32m", "yellow": "\x1b[33m", "cyan": "\x1b[36m"}
+_BOLD, _DIM, _RESET = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 
 
 class Styled(NamedTuple):
@@ -139,9 +140,13 @@ def _render(line: Line, colour: bool) -> str:
         return text
     from coherence_git.core.redaction import hide_secrets
 
+    start = _COLOUR_CODES[line.colour] if line.colour else ""
+    if line.bold:
+        start += _BOLD
+    if line.dim:
+        start += _DIM
     # A colour code ends in a letter, after which a token would not be seen to start a word.
-    styles = (line.colour, "bold" if line.bold else None, "dim" if line.dim else None)
-    return "".join(f"\x1b[{_TERMINAL_CODES[style]}m" for style in styles if style) + f"{hide_secrets(text)}\x1b[0m"
+    return start + hide_secrets(text) + _RESET
 
 
 def _terminal_size() -> os.terminal_size:
