@@ -240,17 +240,6 @@ def has_word(
     return bool(repo.git.text("grep", "-lIFw", "-e", word, commit or "--untracked", "--", *where, ok=(0, 1, 128)))
 
 
-def files_holding(repo: Repository, commit: str | None, words: Iterable[str], *, untracked: bool = True) -> list[str]:
-    """The text files of the commit, or with None of the working tree, that hold any of these words."""
-    where = commit or ("--untracked" if untracked else "--no-untracked")
-    options = ("-lzIF", "--full-name", "--no-textconv", "-f", "-", where, "--", ":/")
-    # Git searches once for each word, and one that holds another finds no more.
-    words = set(words)
-    shortest = [word for word in words if not any(other in word for other in words if other != word)]
-    found = repo.git.offline().fields("grep", *options, stdin=_lines(shortest), ok=(0, 1, 128))
-    return [path.removeprefix(f"{commit}:") for path in found]
-
-
 def first_line_starting(repo: Repository, commit: str, folder: str, start: str) -> dict[str, str]:
     """For each file under the folder, the rest of its first line that starts with these plain words."""
     options = ("-z", "--text", "--no-line-number", "--no-column", "--basic-regexp", "--max-count=1", "--no-textconv")

@@ -127,25 +127,6 @@ def unsaved_edits(
     return edits, contents
 
 
-def files_holding(repo: Repository, commit: str | None, texts: Sequence[str]) -> list[str]:
-    """The text files of a commit, or with None of the index, that hold any of these texts, in any case."""
-    command = ("grep", "-lzIiF", "--no-textconv", "--full-name", "-f", "-", commit or "--cached", "--")
-    found = repo.git.fields(*command, stdin="\n".join(texts) + "\n", ok=(0, 1)) if texts else []
-    return [name.removeprefix(f"{commit}:") for name in found]
-
-
-def working_files_holding(repo: Repository, texts: Sequence[str]) -> list[str]:
-    """The tracked text files that hold any of these texts in the working tree, in any case."""
-    command = ("grep", "-lzIiF", "--no-textconv", "--full-name", "-f", "-", "--")
-    return repo.git.fields(*command, stdin="\n".join(texts) + "\n", ok=(0, 1))
-
-
-def working_files_naming(repo: Repository, words: Sequence[str], patterns: Sequence[str]) -> list[str]:
-    """The tracked files with such names that have any of these whole words in the working tree."""
-    command = ("grep", "-lzIwF", "--no-textconv", "--full-name", "-f", "-", "--", *patterns)
-    return repo.git.fields(*command, stdin="\n".join(words) + "\n", ok=(0, 1))
-
-
 def edited(files: Mapping[str, str], edits: Iterable[PathEdit]) -> dict[str, str]:
     """The files as the edits leave them."""
     changed = {**files, **{path: new for path, _, new in edits}}

@@ -12,8 +12,8 @@ from coherence_git.core.file_uses import FileUses
 from coherence_git.core.leads.comments import comment_of, opening_comment, opening_sentence
 from coherence_git.core.leads.passages import DocPassage, is_manual_page, passages_of
 from coherence_git.core.workspace import Workspace
-from coherence_git.git.history import files_holding
 from coherence_git.git.published import is_ciphertext
+from coherence_git.git.search import TRACKED, files_holding
 from coherence_git.git.snapshot import Snapshot
 from coherence_git.syntax.cache import SyntaxCache
 from coherence_git.syntax.model import VALUE_KINDS, Definition
@@ -24,6 +24,9 @@ _MOST_PARSED_FILES = 150
 _MOST_READ_PAGES = 12
 _MOST_NAMES = 60
 _MOST_PASSAGES = 3
+# Naming the file counts for more than naming any number of its definitions.
+_WEIGHT_OF_THE_FILE = 3
+_MOST_NAMES_COUNTED = 2
 # Such a file is imported by the name of its folder.
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 
@@ -89,7 +92,7 @@ def sketch_file(workspace: Workspace, path: str, lines: Lines | None = None) -> 
     names = list(dict.fromkeys(each.name for each in definitions))[: _MOST_NAMES if is_whole else 1]
     commit = None if workspace.repo.worktree else workspace.head.commit
     sought = {_import_name(path), name, *names}
-    holding = files_holding(workspace.repo, commit, sought, untracked=False) if "\n" not in path else []
+    holding = files_holding(workspace.repo, commit or TRACKED, sought) if "\n" not in path else []
     holding = [other for other in holding if other != path and (snapshot.size(other) or 0) <= MIB]
     pages = filter(is_manual_page, holding)
     candidates = _possible_users(snapshot, path, holding) if source.is_parsed else []
@@ -176,7 +179,8 @@ def _docs(snapshot: Snapshot, of_file: re.Pattern[str], names: Sequence[str], pa
 
     def weight(text: str) -> int:
         mentioned = {found for pattern in of_names for found in pattern.findall(text)}
-        return 3 * bool(of_file.search(text)) + min(2, len(mentioned))
+        for_file = _WEIGHT_OF_THE_FILE if of_file.search(text) else 0
+        return for_file + min(len(mentioned), _MOST_NAMES_COUNTED)
 
     weights = {page: weight(_text(snapshot, page)) for page in pages}
     best: dict[str, DocPassage] = {}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from coherence_git.core.file_kinds import kind_of
-from coherence_git.git.history import files_holding
+from coherence_git.git.search import files_holding
 from coherence_git.git.snapshot import CommitSnapshot
 from coherence_git.syntax.cache import SyntaxCache
 

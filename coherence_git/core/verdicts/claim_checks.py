@@ -12,7 +12,7 @@ from coherence_git.core.citations.checker import CitationStatus
 from coherence_git.core.verdicts.files import SourceFiles
 from coherence_git.core.verdicts.model import ALSO, HOLDS, Judgement
 from coherence_git.core.verdicts.reasons import code_span, new_value
-from coherence_git.git.history import files_holding
+from coherence_git.git.search import WORKING_TREE, files_holding
 from coherence_git.git.snapshot import WorktreeSnapshot
 from coherence_git.store.credentials import is_credential_file
 from coherence_git.store.index import Index
@@ -96,9 +96,9 @@ def _paths_to_read(files: SourceFiles, parts: Sequence[Check]) -> set[str]:
     if not all(part.needles for part in others):
         return paths.union(snapshot.files())
     needles = {word for part in others for word in part.needles}
-    is_worktree = isinstance(snapshot, WorktreeSnapshot)
-    if needles and (is_worktree or snapshot.commit):
-        paths.update(files_holding(snapshot.repo, None if is_worktree else snapshot.commit, sorted(needles)))
+    place = WORKING_TREE if isinstance(snapshot, WorktreeSnapshot) else snapshot.commit
+    if place:
+        paths.update(files_holding(snapshot.repo, place, needles))
     return paths
 
 

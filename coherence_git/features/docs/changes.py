@@ -14,8 +14,9 @@ from coherence_git.features.docs.revision import Archive, folders_above
 from coherence_git.features.docs.selection import doc_filter, doc_format
 from coherence_git.features.docs.settings import BASELINE_FILE, DocsSettings, parse_baseline
 from coherence_git.features.docs.spelling import as_keys, keys_of
+from coherence_git.git.search import STAGED, files_holding
 from coherence_git.git.snapshot import CommitSnapshot
-from coherence_git.git.timeline import NOT_A_FILE, PathEdit, Timeline, TimelineStep, edited, files_holding, list_entries
+from coherence_git.git.timeline import NOT_A_FILE, PathEdit, Timeline, TimelineStep, edited, list_entries
 
 
 def check_change(change: Change, docs: Collection[str] | None = None) -> list[DocProblem]:
@@ -62,7 +63,7 @@ class _ChangeCheck:
         lost = lost | set(self._lost_folders())
         change = self._change
         old_paths = {file.new_path: file.old_path for file in change.files if file.new_path}
-        search = partial(files_holding, change.repo, change.tip)
+        search = partial(files_holding, change.repo, change.tip or STAGED, any_case=True, must_be_complete=True)
         check = LastStepCheck(self._archive, self._pages(lost, docs), old_paths, search)
         return check.run(lambda subject: self._may_concern(subject, lost))
 

@@ -80,9 +80,9 @@ def _declared(text: str) -> set[str]:
 
 
 def _docs_naming(workspace: Workspace, names: list[str]) -> list[str]:
-    from coherence_git.git.timeline import working_files_naming
+    from coherence_git.git.search import TRACKED, files_holding
 
-    docs = working_files_naming(workspace.repo, names, _DOC_PATTERNS)
+    docs = files_holding(workspace.repo, TRACKED, names, whole_words=True, patterns=_DOC_PATTERNS)
     if not docs:
         return []
     from coherence_git.features.docs.known import change_to_head

@@ -97,5 +97,4 @@ def _needles(words: Collection[str]) -> list[str]:
     names = {name for chain in chains for name in (max(chain, key=len), chain[-1])}
     if len(names) > _MOST_WHOLE_NAMES:
         return sorted({max(parts_of(name), key=len) for name in names})
-    whole = {spelling.lower() for name in names for spelling in spellings(name)}
-    return sorted(each for each in whole if not any(other in each for other in whole - {each}))
+    return sorted({spelling.lower() for name in names for spelling in spellings(name)})

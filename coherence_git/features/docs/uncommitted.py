@@ -13,8 +13,9 @@ from coherence_git.features.docs.reading.document import DocPage
 from coherence_git.features.docs.selection import doc_format
 from coherence_git.features.docs.settings import BASELINE_FILE, DocsSettings, parse_baseline
 from coherence_git.features.docs.spelling import keys_of
+from coherence_git.git.search import TRACKED, files_holding
 from coherence_git.git.snapshot import WorktreeSnapshot
-from coherence_git.git.timeline import list_entries, uncommitted_paths, working_files_holding
+from coherence_git.git.timeline import list_entries, uncommitted_paths
 
 
 def check_uncommitted(workspace: Workspace, docs: Sequence[str], path: str) -> list[DocProblem]:
@@ -32,7 +33,11 @@ def check_uncommitted(workspace: Workspace, docs: Sequence[str], path: str) -> l
         pages = _read_pages(workspace, committed, docs)
         archive = archive_with_edits(workspace, committed, uncommitted.result())
     written = {edit.path: edit.path if edit.old else None for edit in archive.timeline.steps[0].edits if edit.new}
-    check = LastStepCheck(archive, pages, written, lambda texts: [*written, *working_files_holding(repo, texts)])
+
+    def search(texts: Sequence[str]) -> list[str]:
+        return [*written, *files_holding(repo, TRACKED, texts, any_case=True, must_be_complete=True)]
+
+    check = LastStepCheck(archive, pages, written, search)
     problems = check.run(_concerned_by(workspace, path))
     baseline = parse_baseline(archive.read(archive.at(0).blob(BASELINE_FILE)))
     section = workspace.settings.section(DocsSettings)
